@@ -1,0 +1,244 @@
+package config
+
+import (
+	"net/netip"
+
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// The types here mirror the weir-switch YANG module, which describes each
+// field and gives its range and default. A pointer is nil, and a name is
+// empty, where a leaf without a default was not given.
+
+// Switch is the whole config with every default filled in.
+type Switch struct {
+	Hostname string              `yang:"hostname"`
+	WRED     map[string]WRED     `yang:"wred"`
+	Maps     Maps                `yang:"maps"`
+	Buffers  Buffers             `yang:"buffers"`
+	Ports    map[string]Port     `yang:"ports"` // by real name; "all" and wildcards are applied
+	VLANs    map[units.VLAN]VLAN `yang:"vlans"`
+	Bridge   Bridge              `yang:"bridge"`
+	Router   Router              `yang:"router"`
+}
+
+// WRED is a WRED profile.
+type WRED struct {
+	Curve
+	Averaging uint8  `yang:"averaging"`
+	Yellow    *Curve `yang:"yellow"`
+	Red       *Curve `yang:"red"`
+}
+
+// Curve is one colour's curve. An enabled one has either Min and Max, or Points.
+type Curve struct {
+	Enabled     bool                    `yang:"enabled"`
+	Min         *Fill                   `yang:"min"`
+	Max         *Fill                   `yang:"max"`
+	Probability units.Fraction          `yang:"probability"`
+	Points      map[Fill]units.Fraction `yang:"points"`
+	Shape       Shape                   `yang:"shape"`
+	ECN         bool                    `yang:"ecn"`
+	NotECT      NotECT                  `yang:"not-ect"`
+}
+
+// Fill is a queue depth. At most one field is not zero.
+type Fill struct {
+	Bytes units.Bytes
+	Share units.Fraction // of the deepest that the queue can get
+}
+
+// In returns the depth in a queue that can hold size bytes.
+func (f Fill) In(size units.Bytes) units.Bytes { return f.Bytes + f.Share.Of(size) }
+
+// Maps holds the QoS maps of each type, by name.
+type Maps struct {
+	DSCPToClass     map[string]map[units.DSCP]units.Class      `yang:"dscp-to-class"`
+	DSCPToColour    map[string]map[units.DSCP]units.Colour     `yang:"dscp-to-colour"`
+	PCPToClass      map[string]map[units.Priority]units.Class  `yang:"pcp-to-class"`
+	PCPToColour     map[string]map[units.Priority]units.Colour `yang:"pcp-to-colour"`
+	ClassToQueue    map[string]map[units.Class]units.Queue     `yang:"class-to-queue"`
+	ClassToGroup    map[string]map[units.Class]units.Group     `yang:"class-to-group"`
+	PriorityToQueue map[string]map[units.Priority]units.Queue  `yang:"priority-to-queue"`
+	PriorityToGroup map[string]map[units.Priority]units.Group  `yang:"priority-to-group"`
+}
+
+// Buffers describes the shared buffer.
+type Buffers struct {
+	Pools         map[string]Pool    `yang:"pools"`
+	Profiles      map[string]Profile `yang:"profiles"`
+	SONiCHeadroom *SONiCHeadroom     `yang:"sonic-headroom"`
+}
+
+// Pool is a buffer pool.
+type Pool struct {
+	Direction        Direction       `yang:"direction"`
+	Size             *units.Bytes    `yang:"size"`
+	Share            *units.Fraction `yang:"share"`
+	SharedHeadroom   units.Bytes     `yang:"shared-headroom"`
+	Oversubscription uint16          `yang:"oversubscription"`
+}
+
+// Profile is a buffer profile.
+type Profile struct {
+	Pool string `yang:"pool"`
+	Limits
+	Lookup map[units.Rate]map[units.Length]Limits `yang:"lookup"`
+}
+
+// Limits says how much of a pool a group or a queue may take.
+type Limits struct {
+	Reserved  *units.Bytes `yang:"reserved"`
+	Alpha     *Alpha       `yang:"alpha"`
+	Limit     *units.Bytes `yang:"limit"`
+	Headroom  *units.Bytes `yang:"headroom"`
+	XON       *units.Bytes `yang:"xon"`
+	XONOffset *units.Bytes `yang:"xon-offset"`
+}
+
+// Alpha is a dynamic threshold as a power of two, -8 to 7, or [Unlimited].
+type Alpha int8
+
+// Unlimited is the alpha that sets no threshold.
+const Unlimited Alpha = 127
+
+// SONiCHeadroom is the traffic mix that SONiC's headroom formula assumes.
+type SONiCHeadroom struct {
+	MTU         units.Bytes    `yang:"mtu"`
+	SmallFrames units.Fraction `yang:"small-frames"`
+}
+
+// Port is a front-panel port.
+type Port struct {
+	Description string       `yang:"description"`
+	Enabled     bool         `yang:"enabled"`
+	Speed       units.Rate   `yang:"speed"`
+	MTU         units.Bytes  `yang:"mtu"`
+	Cable       units.Length `yang:"cable"`
+	VLANs       Membership   `yang:"vlans"`
+	Interface
+	Trust        Trust                   `yang:"trust"`
+	DefaultClass units.Class             `yang:"default-class"`
+	Maps         PortMaps                `yang:"maps"`
+	PFC          PFC                     `yang:"pfc"`
+	Pause        Pause                   `yang:"pause"`
+	Headroom     *units.Bytes            `yang:"headroom"`
+	PeerDelay    *units.Duration         `yang:"peer-delay"`
+	Groups       [units.Priorities]Group `yang:"groups"` // all eight, given or not
+	Queues       [units.Priorities]Queue `yang:"queues"` // likewise
+	Shaper
+
+	// Covered is false if no entry, not even "all", applies to the port.
+	Covered bool
+}
+
+// Membership is a port's VLANs.
+type Membership struct {
+	Untagged units.VLAN   `yang:"untagged"`
+	Tagged   []units.VLAN `yang:"tagged"`
+}
+
+// Interface is the routed side of a port or a VLAN. It is routed if it has an address.
+type Interface struct {
+	Addresses  []netip.Prefix           `yang:"addresses"`
+	Neighbours map[netip.Addr]units.MAC `yang:"neighbours"`
+}
+
+// PortMaps names the maps that a port uses.
+type PortMaps struct {
+	DSCPToClass     string `yang:"dscp-to-class"`
+	DSCPToColour    string `yang:"dscp-to-colour"`
+	PCPToClass      string `yang:"pcp-to-class"`
+	PCPToColour     string `yang:"pcp-to-colour"`
+	ClassToQueue    string `yang:"class-to-queue"`
+	ClassToGroup    string `yang:"class-to-group"`
+	PriorityToQueue string `yang:"priority-to-queue"`
+	PriorityToGroup string `yang:"priority-to-group"`
+}
+
+// PFC is a port's priority-based flow control.
+type PFC struct {
+	Priorities []units.Priority `yang:"priorities"`
+	Asymmetric bool             `yang:"asymmetric"`
+}
+
+// Group is an ingress priority group.
+type Group struct {
+	Buffer string `yang:"buffer"`
+}
+
+// Queue is an egress queue.
+type Queue struct {
+	Buffer     string     `yang:"buffer"`
+	WRED       string     `yang:"wred"`
+	Scheduling Scheduling `yang:"scheduling"`
+	Weight     uint8      `yang:"weight"`
+	MinRate    units.Rate `yang:"min-rate"`
+	Shaper
+}
+
+// Shaper bounds a rate, unless MaxRate is zero.
+type Shaper struct {
+	MaxRate units.Rate  `yang:"max-rate"`
+	Burst   units.Bytes `yang:"burst"`
+}
+
+// VLAN holds one VLAN's settings. [Switch.VLANs] has every VLAN in use, named in "vlans" or not.
+type VLAN struct {
+	Learning   bool                 `yang:"learning"`
+	StaticMACs map[units.MAC]string `yang:"static-macs"`
+	Interface
+}
+
+// Bridge holds the settings of the whole bridge.
+type Bridge struct {
+	Ageing units.Duration `yang:"ageing"`
+}
+
+// Router holds static routing.
+type Router struct {
+	MAC      *units.MAC                    `yang:"mac"`
+	ECMPSeed uint32                        `yang:"ecmp-seed"`
+	Routes   map[netip.Prefix][]netip.Addr `yang:"routes"`
+}
+
+// Enumerations, spelt as in the module.
+type (
+	// Shape is how a curve runs between its points.
+	Shape string
+	// NotECT is what happens to a selected frame that cannot be marked.
+	NotECT string
+	// Direction is the side of the buffer that a pool serves.
+	Direction string
+	// Trust is the marking that classifies a frame.
+	Trust string
+	// Pause is the use of link PAUSE.
+	Pause string
+	// Scheduling is how a queue competes.
+	Scheduling string
+)
+
+// The values of the enumerations.
+const (
+	Interpolated Shape = "interpolated"
+	Stepped      Shape = "stepped"
+
+	DropNotECT  NotECT = "drop"
+	QueueNotECT NotECT = "queue"
+
+	Ingress Direction = "ingress"
+	Egress  Direction = "egress"
+
+	TrustPCP  Trust = "pcp"
+	TrustDSCP Trust = "dscp"
+	TrustPort Trust = "port"
+
+	PauseOff  Pause = "off"
+	PauseSend Pause = "send"
+	PauseObey Pause = "obey"
+	PauseBoth Pause = "both"
+
+	DWRR   Scheduling = "dwrr"
+	WRR    Scheduling = "wrr"
+	Strict Scheduling = "strict"
+)
