@@ -1,0 +1,203 @@
+package asicsim
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Profile is what differs from chip to chip. docs/datasheet.md describes the
+// file that it is read from.
+type Profile struct {
+	Name     string
+	Ports    int
+	MaxSpeed units.Rate
+
+	Memory       units.Bytes
+	Cell         units.Bytes
+	CellOverhead units.Bytes // added to each frame before it is cut into cells
+	// Slices is how many parts the memory has. The model is one part that all
+	// ports share, so each pool is its configured size divided by this.
+	Slices int
+	// PoolHoldsReserves is true if the groups' reserves and private headroom
+	// come out of an ingress pool's configured size.
+	PoolHoldsReserves bool
+	PortHeadroom      units.Bytes // the most private headroom on one port; 0 is no limit
+
+	MarkAtDequeue bool
+	WREDStep      int              // in cells; thresholds round up to it
+	CurvePoints   int              // the most points in a curve
+	Probabilities []units.Fraction // those that a curve can hold, ascending; nil for any
+	Averaging     bool             // whether WRED can use an average depth
+
+	// The sizes of tables.
+	Pools, WREDProfiles, QoSMaps                                int
+	MACs, Interfaces, Neighbours, Routes, ECMPGroups, ECMPWidth int
+}
+
+//go:embed profiles/*.yaml
+var builtin embed.FS
+
+// ProfileNames returns the names of the built-in profiles.
+func ProfileNames() []string {
+	entries, _ := builtin.ReadDir("profiles") // embedded, so it is there
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = strings.TrimSuffix(e.Name(), ".yaml")
+	}
+	return names
+}
+
+// BuiltinProfile returns the built-in profile of that name, in any letter case.
+func BuiltinProfile(name string) (*Profile, bool) {
+	data, err := builtin.ReadFile("profiles/" + strings.ToLower(name) + ".yaml")
+	if err != nil {
+		return nil, false
+	}
+	p, err := ParseProfile(data)
+	if err != nil {
+		panic("asicsim: built-in profile " + name + ": " + err.Error())
+	}
+	return p, true
+}
+
+// ProfileError is a fault in a profile's file.
+type ProfileError struct {
+	Line int
+	Err  error
+}
+
+func (e *ProfileError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *ProfileError) Unwrap() error { return e.Err }
+
+// ParseProfile reads a profile's file: a flat YAML map that gives every key, or
+// names a built-in profile as its base. A fault is a [*ProfileError].
+func ParseProfile(data []byte) (*Profile, error) {
+	var file map[string]yaml.Node
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		return nil, &ProfileError{1, err}
+	}
+	values := make(map[string]yaml.Node, len(file))
+	for key, value := range file {
+		values[strings.ToLower(key)] = value
+	}
+	if len(values) != len(file) {
+		return nil, &ProfileError{1, errors.New("a key is repeated in another letter case")}
+	}
+	p := new(Profile)
+	base, hasBase := values["base"]
+	if hasBase {
+		var ok bool
+		if p, ok = BuiltinProfile(base.Value); !ok {
+			return nil, &ProfileError{base.Line, fmt.Errorf("base: %q is not one of %s", base.Value, strings.Join(ProfileNames(), ", "))}
+		}
+		delete(values, "base")
+	}
+	fields := p.fields()
+	keys := slices.Sorted(maps.Keys(fields))
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		value, set := values[key], fields[key]
+		if set == nil {
+			return nil, &ProfileError{value.Line, fmt.Errorf("unknown key %q; expected one of base, %s", key, strings.Join(keys, ", "))}
+		}
+		if err := set(&value); err != nil {
+			return nil, &ProfileError{value.Line, fmt.Errorf("%s: %w", key, err)}
+		}
+	}
+	for _, key := range keys {
+		if _, given := values[key]; !given && !hasBase {
+			return nil, &ProfileError{1, fmt.Errorf("%s is missing; give it, or name a built-in profile as base", key)}
+		}
+	}
+	return p, nil
+}
+
+type setter func(*yaml.Node) error
+
+func (p *Profile) fields() map[string]setter {
+	const table = 1 << 24
+	return map[string]setter{
+		"name":                func(n *yaml.Node) error { return n.Decode(&p.Name) },
+		"ports":               within(&p.Ports, count, 1, 1024),
+		"max-speed":           within(&p.MaxSpeed, units.ParseRate, units.Gbps, 1600*units.Gbps),
+		"memory":              within(&p.Memory, units.ParseBytes, 64*units.KiB, 16*units.GiB),
+		"cell":                within(&p.Cell, units.ParseBytes, 32, 2*units.KiB),
+		"cell-overhead":       within(&p.CellOverhead, units.ParseBytes, 0, 256),
+		"slices":              within(&p.Slices, count, 1, 16),
+		"pool-holds-reserves": either(&p.PoolHoldsReserves, "false", "true"),
+		"port-headroom":       within(&p.PortHeadroom, units.ParseBytes, 0, 16*units.GiB),
+		"marking":             either(&p.MarkAtDequeue, "enqueue", "dequeue"),
+		"wred-step":           within(&p.WREDStep, count, 1, 1024),
+		"curve-points":        within(&p.CurvePoints, count, 2, 32),
+		"probabilities":       p.setProbabilities,
+		"averaging":           either(&p.Averaging, "false", "true"),
+		"pools":               within(&p.Pools, count, 2, MaxPools),
+		"wred-profiles":       within(&p.WREDProfiles, count, 1, table),
+		"qos-maps":            within(&p.QoSMaps, count, 8, table),
+		"macs":                within(&p.MACs, count, 1, table),
+		"interfaces":          within(&p.Interfaces, count, 1, table),
+		"neighbours":          within(&p.Neighbours, count, 1, table),
+		"routes":              within(&p.Routes, count, 1, table),
+		"ecmp-groups":         within(&p.ECMPGroups, count, 1, table),
+		"ecmp-width":          within(&p.ECMPWidth, count, 1, 1024),
+	}
+}
+
+func count(s string) (int, error) {
+	n, err := strconv.Atoi(s)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a whole number", s)
+	}
+	return n, nil
+}
+
+func within[T ~int | ~int64](field *T, parse func(string) (T, error), least, most T) setter {
+	return func(n *yaml.Node) (err error) {
+		if *field, err = parse(n.Value); err == nil && (*field < least || *field > most) {
+			err = fmt.Errorf("%s is outside %v..%v", n.Value, least, most)
+		}
+		return err
+	}
+}
+
+func either(field *bool, no, yes string) setter {
+	return func(n *yaml.Node) error {
+		if *field = strings.EqualFold(n.Value, yes); !*field && !strings.EqualFold(n.Value, no) {
+			return fmt.Errorf("%q is not %s or %s", n.Value, no, yes)
+		}
+		return nil
+	}
+}
+
+func (p *Profile) setProbabilities(n *yaml.Node) error {
+	p.Probabilities = nil
+	switch {
+	case strings.EqualFold(n.Value, "any"):
+		return nil
+	case strings.EqualFold(n.Value, "percent"):
+		for f := units.Fraction(0); f <= units.Whole; f += units.Percent {
+			p.Probabilities = append(p.Probabilities, f)
+		}
+		return nil
+	case n.Kind != yaml.SequenceNode:
+		return fmt.Errorf("%q is not any, percent or a list such as [0%%, 10%%, 100%%]", n.Value)
+	}
+	p.Probabilities = make([]units.Fraction, len(n.Content))
+	for i, item := range n.Content {
+		if err := within(&p.Probabilities[i], units.ParseFraction, 0, units.Whole)(item); err != nil {
+			return err
+		}
+	}
+	if len(n.Content) == 0 || p.Probabilities[0] != 0 || !slices.IsSorted(p.Probabilities) {
+		return errors.New("the list must start at 0% and rise")
+	}
+	return nil
+}

@@ -1,0 +1,4 @@
+package asicsim
+
+// MaxPools is how many buffer pools a chip can have.
+const MaxPools = 16

@@ -1,0 +1,138 @@
+package host
+
+import (
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Transport is the protocol of a flow.
+type Transport string
+
+// The transports, spelt as in a scenario.
+const (
+	DCQCN Transport = "dcqcn" // RoCEv2 reliable connection, go-back-N
+	DCTCP Transport = "dctcp"
+	TCP   Transport = "tcp" // NewReno, with RFC 3168 ECN unless Spec.ECN is NotECT
+	Raw   Transport = "raw" // unacknowledged frames at a fixed rate
+	Pcap  Transport = "pcap"
+)
+
+// Spec describes a flow from one host to another. [Defaults] gives the values
+// to start from. A field that the transport does not use is zero.
+type Spec struct {
+	Transport Transport
+	Start     units.Duration // after Env.Epoch
+	DSCP      units.DSCP
+	Priority  units.Priority // the sender's queue, and the PCP if the host tags
+	IPv6      bool
+
+	// Size is the payload to deliver, and Frames the number of frames to send. At
+	// most one is set. With neither, the flow never ends, or a capture plays once.
+	Size   units.Bytes
+	Frames int64
+
+	Payload  units.Bytes    // per frame: DCQCN, DCTCP and TCP
+	AckEvery int            // frames per acknowledgement: DCQCN, DCTCP and TCP
+	Timeout  units.Duration // before retransmitting: fixed for DCQCN, the least for DCTCP and TCP
+
+	// Rate counts preamble and gap. Raw: zero is the line rate. Pcap: zero keeps
+	// the capture's own timing. DCQCN: the highest rate; zero is the line rate.
+	Rate      units.Rate
+	FrameSize units.Bytes   // Raw; FCS and any tag included
+	ECN       wire.ECN      // Raw: the field. TCP: ECT0 to negotiate ECN, NotECT not to.
+	Protocol  wire.Protocol // Raw: UDP or TCP
+
+	InitialWindow int         // in segments: DCTCP and TCP
+	MaxWindow     units.Bytes // the receiver's window: DCTCP and TCP
+	DCQCN         DCQCNParams
+	Capture       []Packet // Pcap
+}
+
+// DCQCNParams tunes DCQCN. The names in brackets are those of Zhu et al., SIGCOMM 2015.
+type DCQCNParams struct {
+	CNPGap      units.Duration // [N] the least time between a receiver's CNPs
+	CutGap      units.Duration // the least time between a sender's cuts
+	Gain        Gain           // [g]
+	Alpha       Gain           // the value that alpha starts at
+	AlphaTimer  units.Duration // [K]
+	RateTimer   units.Duration // [T]
+	ByteCounter units.Bytes    // [B]
+	FastSteps   int            // [F]
+	Additive    units.Rate     // [R_AI]
+	Hyper       units.Rate     // [R_HAI]
+	MinRate     units.Rate
+	CNPDSCP     units.DSCP
+	CNPPriority units.Priority
+}
+
+// Gain is a number from 0 to 1 in units of 2^-20.
+type Gain uint32
+
+// One is a Gain of 1.
+const One Gain = 1 << 20
+
+// PaperDCQCN returns the parameters of the paper. It gives no R_HAI and no
+// floor; that R_HAI is from its first author's simulator.
+func PaperDCQCN() DCQCNParams {
+	return DCQCNParams{
+		CNPGap: 50 * units.Microsecond, Gain: One / 256, Alpha: One,
+		AlphaTimer: 55 * units.Microsecond, RateTimer: 55 * units.Microsecond, ByteCounter: 10 * units.MB,
+		FastSteps: 5, Additive: 40 * units.Mbps, Hyper: 200 * units.Mbps, MinRate: units.Mbps,
+		CNPDSCP: 48, CNPPriority: 6,
+	}
+}
+
+// NVIDIADCQCN returns the defaults of ConnectX adapters.
+func NVIDIADCQCN() DCQCNParams {
+	return DCQCNParams{
+		CNPGap: 4 * units.Microsecond, CutGap: 4 * units.Microsecond, Gain: One / 1024 * 5, Alpha: One / 1024 * 1023,
+		AlphaTimer: units.Microsecond, RateTimer: 300 * units.Microsecond, ByteCounter: 32767 * 64,
+		FastSteps: 1, Additive: 5 * units.Mbps, Hyper: 50 * units.Mbps, MinRate: units.Mbps,
+		CNPDSCP: 48, CNPPriority: 6,
+	}
+}
+
+// Packet is one frame of a capture.
+type Packet struct {
+	At     units.Duration // since the first frame
+	Data   []byte         // from the destination address on; at least a header
+	Length units.Bytes    // on the wire without FCS; above len(Data) if the capture cut it short
+}
+
+// Defaults returns a transport's default settings.
+func Defaults(t Transport) Spec {
+	s := Spec{Transport: t}
+	switch t {
+	case DCQCN:
+		s.Payload, s.AckEvery, s.Timeout, s.DCQCN = 1024, 16, 16*units.Millisecond, PaperDCQCN()
+	case DCTCP, TCP:
+		s.Payload, s.AckEvery, s.Timeout, s.ECN = 1460, 2, 10*units.Millisecond, wire.ECT0
+		s.InitialWindow, s.MaxWindow = 10, 16*units.MiB
+	case Raw:
+		s.FrameSize, s.Protocol = 1500, wire.ProtoUDP
+	case Pcap:
+	}
+	return s
+}
+
+// Headers returns the bytes of each data frame that are not payload, FCS
+// included, from a host that tags its frames or not. It is 0 for a capture.
+func (s *Spec) Headers(tagged bool) units.Bytes {
+	const udp, tcp, bth = 8, 20, 12
+	n := units.Bytes(wire.EthernetLen + wire.IPv4Len + wire.FCSLen)
+	if tagged {
+		n += wire.TagLen
+	}
+	if s.IPv6 {
+		n += wire.IPv6Len - wire.IPv4Len
+	}
+	switch {
+	case s.Transport == Pcap:
+		return 0
+	case s.Transport == DCQCN:
+		return n + udp + bth + wire.ICRCLen
+	case s.Transport == Raw && s.Protocol == wire.ProtoUDP:
+		return n + udp
+	}
+	return n + tcp
+}

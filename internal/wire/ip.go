@@ -1,0 +1,131 @@
+package wire
+
+import (
+	"encoding/binary"
+
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// ECN is the two-bit field of RFC 3168.
+type ECN uint8
+
+// The code points.
+const (
+	NotECT ECN = iota
+	ECT1
+	ECT0
+	CE
+)
+
+// Protocol is an IP protocol number.
+type Protocol uint8
+
+// Protocols.
+const (
+	ProtoTCP    Protocol = 6
+	ProtoUDP    Protocol = 17
+	ProtoICMPv6 Protocol = 58
+)
+
+// Lengths of headers without options, and of RoCEv2's invariant CRC.
+const (
+	IPv4Len = 20
+	IPv6Len = 40
+	ICRCLen = 4
+)
+
+// IP is a view of an IPv4 or IPv6 header, for the fields that both have.
+type IP []byte
+
+// Is4 reports whether the version is 4.
+func (ip IP) Is4() bool { return ip[0]>>4 == 4 }
+
+// trafficClass returns IPv4's TOS byte or IPv6's traffic class.
+func (ip IP) trafficClass() uint8 {
+	if ip.Is4() {
+		return ip[1]
+	}
+	return ip[0]<<4 | ip[1]>>4
+}
+
+// DSCP returns the code point.
+func (ip IP) DSCP() units.DSCP { return units.DSCP(ip.trafficClass() >> 2) }
+
+// ECN returns the ECN field.
+func (ip IP) ECN() ECN { return ECN(ip.trafficClass() & 3) }
+
+// MarkCE sets the ECN field to CE, and mends an IPv4 checksum.
+func (ip IP) MarkCE() {
+	if ip.Is4() {
+		ip.setWord4(0, binary.BigEndian.Uint16(ip)|uint16(CE))
+	} else {
+		ip[1] |= byte(CE) << 4
+	}
+}
+
+// TTL returns the time to live, or the hop limit.
+func (ip IP) TTL() uint8 {
+	if ip.Is4() {
+		return ip[8]
+	}
+	return ip[7]
+}
+
+// DecrementTTL lowers the TTL by one, and mends an IPv4 checksum.
+func (ip IP) DecrementTTL() {
+	if ip.Is4() {
+		ip.setWord4(8, binary.BigEndian.Uint16(ip[8:])-0x100)
+	} else {
+		ip[7]--
+	}
+}
+
+// Addresses returns the source address followed by the destination: 8 or 32 bytes.
+func (ip IP) Addresses() []byte {
+	if ip.Is4() {
+		return ip[12:20]
+	}
+	return ip[8:40]
+}
+
+// Dst returns the destination address: 4 or 16 bytes.
+func (ip IP) Dst() []byte {
+	if ip.Is4() {
+		return ip[16:20]
+	}
+	return ip[24:40]
+}
+
+// ChecksumOK reports whether an IPv4 header's checksum is right. IPv6 has none.
+func (ip IP) ChecksumOK() bool {
+	return !ip.Is4() || Sum(0).Add(ip[:ip[0]&0xf*4]).Checksum() == 0
+}
+
+// setWord4 replaces a 16-bit word of an IPv4 header, by equation 3 of RFC 1624.
+func (ip IP) setWord4(offset int, word uint16) {
+	sum := Sum(^binary.BigEndian.Uint16(ip[10:])) + Sum(^binary.BigEndian.Uint16(ip[offset:])) + Sum(word)
+	binary.BigEndian.PutUint16(ip[offset:], word)
+	binary.BigEndian.PutUint16(ip[10:], sum.Checksum())
+}
+
+// Sum is a running Internet checksum, RFC 1071, before its carries are folded.
+type Sum uint64
+
+// Add returns the sum with b's big-endian words. Only the last b may have an odd length.
+func (s Sum) Add(b []byte) Sum {
+	for ; len(b) >= 4; b = b[4:] {
+		s += Sum(binary.BigEndian.Uint32(b))
+	}
+	for i, c := range b {
+		s += Sum(c) << (24 - 8*uint(i))
+	}
+	return s
+}
+
+// Checksum folds the carries and returns the complement, as a header carries it.
+func (s Sum) Checksum() uint16 {
+	s = s>>32 + s&0xffffffff
+	s = s>>16 + s&0xffff
+	s = s>>16 + s&0xffff
+	return ^uint16(s>>16 + s)
+}
