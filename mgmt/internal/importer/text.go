@@ -1,0 +1,41 @@
+package importer
+
+import (
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+)
+
+// ReadText returns a file as UTF-8. A byte-order mark selects UTF-8 or UTF-16
+// and is removed; bytes that are not valid become U+FFFD. A file that is too
+// large, holds only white space, or is not text gives a [*doc.Error].
+func ReadText(path string) (string, error) {
+	data, err := doc.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	start := doc.Pos{File: path, Line: 1}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text := string(data)
+	switch {
+	case err != nil:
+		return "", doc.Errorf(start, "", "cannot decode the text: %v", err)
+	case strings.Contains(text, "\x00"):
+		return "", doc.Errorf(start, "", "the file holds NUL bytes; save it as UTF-8 text")
+	case strings.TrimSpace(text) == "":
+		return "", doc.Errorf(start, "", "the file is empty")
+	}
+	return text, nil
+}
+
+// Clip shortens the user's text to a length that suits a note or an error.
+func Clip(text string) string {
+	const kept = 32 // bytes at each end
+	if len(text) <= 2*kept+len("...") {
+		return text
+	}
+	return strings.ToValidUTF8(text[:kept]+"..."+text[len(text)-kept:], "")
+}
