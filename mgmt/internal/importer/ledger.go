@@ -22,6 +22,7 @@ type Item struct {
 	subject string
 	status  Status
 	notes   []string
+	leading int // how many of the notes, at the front, were given with the status
 }
 
 // Open records a statement. The subject names it in the dialect's own words and
@@ -52,12 +53,18 @@ var concern = map[Status]int{Unrelated: 1, Mapped: 2, Approximated: 3, Unsupport
 // Mark says what became of the statement, or of a part of it. Over several calls
 // unsupported wins over approximated, that over mapped, and that over unrelated.
 // Each distinct note is kept once, so a statement that applies to many ports may
-// be marked for each, with a note that does not name the port.
+// be marked for each, with a note that does not name the port. The notes that
+// explain the winning status come first.
 func (it *Item) Mark(status Status, format string, args ...any) {
 	if concern[status] > concern[it.status] {
-		it.status = status
+		it.status, it.leading = status, 0
 	}
-	if note := fmt.Sprintf(format, args...); !slices.Contains(it.notes, note) {
+	switch note := fmt.Sprintf(format, args...); {
+	case slices.Contains(it.notes, note):
+	case status == it.status:
+		it.notes = slices.Insert(it.notes, it.leading, note)
+		it.leading++
+	default:
 		it.notes = append(it.notes, note)
 	}
 }

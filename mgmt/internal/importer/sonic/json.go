@@ -105,7 +105,7 @@ var (
 // entry under its Redis key, or a namespace of a switch with several ASICs.
 func (r *jsonReader) table(name string, pos doc.Pos, first json.Token) error {
 	table, key, flat := strings.Cut(name, "|")
-	table = strings.ToUpper(table)
+	table = strings.ToUpper(importer.Clip(table)) // matched against patterns once for each field
 	switch {
 	case yangModule.MatchString(table):
 		return doc.Errorf(pos, "", "%q is SONiC's YANG form; give CONFIG_DB's, as config save writes it", importer.Clip(name))

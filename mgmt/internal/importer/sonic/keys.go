@@ -3,6 +3,7 @@ package sonic
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,7 +36,7 @@ func (m *merger) indexedEntries(rec *record, fields []*field) []*entry {
 	parts := strings.Split(rec.key, "|")
 	if slot, ok := slotOf(rec); ok {
 		if slot != m.local {
-			markLeftOut(fields, 0, "the port is on another ASIC of the chassis")
+			markLeftOut(fields, 0, "the port is on another ASIC than "+m.local.String()+", which the config is taken to be for")
 			return nil
 		}
 		for _, f := range fields {
@@ -53,6 +54,9 @@ func (m *merger) indexedEntries(rec *record, fields []*field) []*entry {
 		leftOut = cmp.Or(leftOut, "Weir has groups and queues 0 to 7 only")
 	}
 	markLeftOut(fields, len(ports)*len(indexes), leftOut)
+	if !m.spend(rec, len(ports)*len(indexes)) {
+		return nil
+	}
 	var entries []*entry
 	for _, p := range ports {
 		row := p.indexed[rec.table]
@@ -64,7 +68,6 @@ func (m *merger) indexedEntries(rec *record, fields []*field) []*entry {
 		}
 		p.indexed[rec.table] = row
 	}
-	m.spend(rec, len(entries))
 	return entries
 }
 
@@ -187,6 +190,8 @@ func (m *merger) port(rec *record, name string) *port {
 // A chassisSlot is one ASIC of a VOQ chassis. Both names are in lower case.
 type chassisSlot struct{ host, asic string }
 
+func (s chassisSlot) String() string { return importer.Clip(s.host) + "|" + importer.Clip(s.asic) }
+
 func slotOf(rec *record) (chassisSlot, bool) {
 	if tables[rec.table] != byPortIndex || strings.Count(rec.key, "|") != 3 {
 		return chassisSlot{}, false
@@ -196,7 +201,8 @@ func slotOf(rec *record) (chassisSlot, bool) {
 }
 
 // localSlot picks the ASIC that the config is for, since each ASIC's config lists
-// the queues of the whole chassis. It is the first that agrees best with DEVICE_METADATA.
+// the queues of the whole chassis. Among those that agree best with DEVICE_METADATA it
+// is the one with the most fields, as only local queues have schedulers.
 func localSlot(records []*record) chassisSlot {
 	metadata := map[string]string{}
 	for _, rec := range records {
@@ -207,18 +213,23 @@ func localSlot(records []*record) chassisSlot {
 		}
 	}
 	var best chassisSlot
-	bestScore := -1
+	var bestRank []int
+	fields := map[chassisSlot]int{}
 	for _, rec := range records {
 		slot, ok := slotOf(rec)
-		score := 0
+		if !ok {
+			continue
+		}
+		fields[slot] += len(rec.fields)
+		rank := []int{0, 0, fields[slot]}
 		if slot.host == metadata["hostname"] {
-			score += 2
+			rank[0] = 1
 		}
 		if slot.asic == metadata["asic_name"] {
-			score++
+			rank[1] = 1
 		}
-		if ok && score > bestScore {
-			best, bestScore = slot, score
+		if slices.Compare(rank, bestRank) > 0 {
+			best, bestRank = slot, rank
 		}
 	}
 	return best

@@ -24,8 +24,9 @@ type row struct {
 }
 
 var (
-	rowStart   = regexp.MustCompile(`(?i)^(?:[0-9]+\w*\s+[0-9.]+k?m(?:\s+-?[0-9]|$)|[0-9]+$)`)
-	rowNumbers = regexp.MustCompile(`(?:\s+-?[0-9]+){3}(?:\s|$)`)
+	columnHeading = regexp.MustCompile(`(?i)^#+\s*speed,?\s+cable\b`)
+	rowStart      = regexp.MustCompile(`(?i)^[0-9]+\s+[0-9.]+k?m(?:\s+-?[0-9]|$)`)
+	rowNumbers    = regexp.MustCompile(`(?:\s+-?[0-9]+){4}(?:\s|$)`)
 )
 
 // isRow tells a row, even a faulty one, from a prompt or a title.

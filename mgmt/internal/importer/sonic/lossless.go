@@ -29,7 +29,7 @@ var stockGroups = []int{3, 4}
 // drawOnLosslessPool gives a profile SONiC's lossless pool, or says that the files lack it.
 func (t *translator) drawOnLosslessPool(profile *doc.Node, cause *importer.Item) {
 	if pool := t.table(bufferPool).find(losslessPool); pool != nil {
-		profile.Add("pool", doc.NewScalar(profile.Pos, pool.name))
+		profile.Add("pool", doc.NewScalar(profile.Pos, t.poolOn(ingress, pool)))
 	} else {
 		cause.Mark(importer.Approximated, "no file has %s, so the default ingress pool is used", losslessPool)
 	}
@@ -98,17 +98,12 @@ func (t *translator) computedProfile(e *entry) *doc.Node {
 	cause, native := e.get("headroom_type"), doc.NewMap(e.pos)
 	cause.Mark(importer.Mapped, "headroom is computed with SONiC's formula")
 	if pool := t.follow(e.get("pool"), bufferPool); pool != nil {
-		put(native, e.get("pool"), pool.name, "pool")
+		put(native, e.get("pool"), t.poolOn(ingress, pool), "pool")
 	} else {
 		t.drawOnLosslessPool(native, cause.Item)
 	}
 	t.putComputedLimits(native, cause, cmp.Or(e.get("dynamic_th"), t.settings(losslessDefault).get("default_dynamic_th")))
-	for _, name := range []string{"size", "xon", "xoff", "xon_offset", "static_th"} {
-		if f := e.get(name); f != nil {
-			t.bytes(f)
-			f.Mark(importer.Mapped, "no effect, since headroom_type is dynamic")
-		}
-	}
+	t.noEffect(e, "while headroom_type is dynamic", "size", "xon", "xoff", "xon_offset", "static_th")
 	return native
 }
 

@@ -8,8 +8,9 @@ import (
 	"github.com/weir-nos/weir/mgmt/internal/importer"
 )
 
-// Limits on what the keys of one import may stand for.
+// Limits that keep a short key from standing for much work.
 const (
+	maxValue    = 1024 // bytes in a value that is translated, other than a description
 	maxPorts    = 4096
 	maxExpanded = 1_000_000 // fields, each counted once for every port, group or queue
 )
@@ -87,8 +88,12 @@ func (m *merger) sift(rec *record) []*field {
 			f.Mark(status, "%s", reason)
 		case f.object:
 			m.fail(f.pos, f.path, "expected a string, a number or a list of them, not an object")
-		case name != "description" && jinja.MatchString(f.name+" "+f.text) && m.err == nil:
+		case rec.table == portTable && name == "description":
+			kept = append(kept, f)
+		case jinja.MatchString(f.name+" "+f.text) && m.err == nil:
 			m.err = templateError(f.pos, f.name+" "+f.text)
+		case len(f.text) > maxValue:
+			m.fail(f.pos, f.path, "%q is longer than %d bytes", importer.Clip(f.text), maxValue)
 		default:
 			kept = append(kept, f)
 		}

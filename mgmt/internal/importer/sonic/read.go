@@ -28,9 +28,9 @@ type record struct {
 
 func (r *record) path() string {
 	if r.key == "" {
-		return importer.Clip(r.table)
+		return r.table
 	}
-	return importer.Clip(r.table) + "|" + importer.Clip(r.key)
+	return r.table + "|" + importer.Clip(r.key)
 }
 
 var (
@@ -60,6 +60,7 @@ func (in *input) read(path, text string) error {
 		case line == "":
 		case line[0] == '#':
 			in.ledger.Open(pos, "").Mark(importer.Unrelated, "a comment")
+			found = found || columnHeading.MatchString(line) // some devices ship a table with no rows
 		case jinja.MatchString(line):
 			return templateError(pos, line)
 		case jsonFragment.MatchString(line):

@@ -39,7 +39,10 @@ func Import(paths []string) (*importer.Result, error) {
 	t.wredProfiles()
 	t.qosMaps()
 	t.schedulers()
-	t.buffers(in.rows)
+	t.pools()
+	t.profiles()
+	t.lookupProfile(in.rows)
+	t.dynamicModel()
 	t.portSettings()
 	if t.err != nil {
 		return nil, t.err
@@ -56,8 +59,9 @@ type translator struct {
 	ledger *importer.Ledger
 	config *doc.Node
 
-	schedules map[*entry]*schedule
-	lossless  losslessModel
+	schedules   map[*entry]*schedule
+	lossless    losslessModel
+	nativePools map[string]*doc.Node
 	// queueProfiles names the native profile through which queues use a BUFFER_PROFILE.
 	queueProfiles map[*entry]string
 }
