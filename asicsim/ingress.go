@@ -1,0 +1,82 @@
+package asicsim
+
+import (
+	"github.com/weir-nos/weir/internal/vtime"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// packet is a frame on its way through the pipeline.
+type packet struct {
+	wire.Headers
+	frame   *wire.Frame
+	in      *Port
+	now     vtime.Time
+	class   units.Class
+	flooded bool
+}
+
+// Receive takes a frame whose last bit has just arrived.
+func (p *Port) Receive(f *wire.Frame) {
+	c := p.chip
+	p.traffic.RxFrames++
+	p.traffic.RxBytes += units.Bytes(f.Size)
+	pkt := packet{frame: f, in: p, now: c.clock.Now()}
+	var ok bool
+	switch pkt.Headers, ok = wire.Parse(f); {
+	case !p.up:
+		p.drop(f, PortDown)
+	case !ok || wire.Ethernet(f.Data).Src().IsGroup():
+		p.drop(f, Malformed)
+	case units.Bytes(f.Size) > p.entry.MaxFrame:
+		p.drop(f, TooLong)
+	case pkt.Type == wire.TypeMACControl:
+		p.receivePause(pkt.now, f)
+	case pkt.Type != wire.TypeIPv4 && c.trapControl(&pkt):
+	case wire.Ethernet(f.Data).IsLinkLocal():
+		p.drop(f, LinkLocal)
+	default:
+		p.classify(&pkt)
+		switch {
+		case !p.entry.Routed:
+			c.bridge(&pkt)
+		case pkt.TCI.VLAN() != 0:
+			p.drop(f, NotInVLAN)
+		default:
+			c.route(&pkt)
+		}
+	}
+}
+
+// ReceiveCorrupt takes a frame whose FCS is wrong.
+func (p *Port) ReceiveCorrupt(f *wire.Frame) { p.drop(f, BadFCS) }
+
+// classify picks the class, the colour and the group, and counts the frame's
+// cells as it arrived, before any tag is added or removed.
+func (p *Port) classify(pkt *packet) {
+	e, f := &p.entry, pkt.frame
+	t := e.Default
+	switch isIP := pkt.IsIP(); {
+	case e.Trust == TrustPort:
+	case isIP && (e.Trust == TrustDSCP || !pkt.Tagged):
+		t = e.ByDSCP[wire.IP(f.Data[pkt.L3:]).DSCP()%64]
+	case pkt.Tagged:
+		t = e.ByPCP[pkt.TCI.Priority()%units.Priorities]
+	}
+	pkt.class = t.Class % units.Priorities
+	f.Scratch = wire.Scratch{Port: uint16(p.id), Cells: p.chip.cells(f), Group: e.ClassToGroup[pkt.class], Colour: t.Colour}
+}
+
+// retag gives a frame the outer tag of a VLAN, or with 0 removes it. A new tag's PCP is the class.
+func (pkt *packet) retag(v units.VLAN) {
+	switch f := pkt.frame; {
+	case v != 0 && pkt.Tagged:
+		wire.Ethernet(f.Data).SetTCI(pkt.TCI.WithVLAN(v))
+	case v != 0:
+		f.PushTag(wire.TypeVLAN, uint16(wire.NewTCI(units.Priority(pkt.class), v)))
+		pkt.L3 += wire.TagLen
+	case pkt.Tagged:
+		f.PopTag()
+		pkt.L3 -= wire.TagLen
+	}
+}

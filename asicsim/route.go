@@ -1,0 +1,84 @@
+package asicsim
+
+import (
+	"encoding/binary"
+	"net/netip"
+
+	"github.com/weir-nos/weir/internal/random"
+	"github.com/weir-nos/weir/internal/wire"
+)
+
+// SetRoute writes the route for a prefix, which has no host bits.
+func (c *Chip) SetRoute(prefix netip.Prefix, r Route) { c.tableFor(prefix).set(prefix, &r) }
+
+// DeleteRoute removes the route for a prefix.
+func (c *Chip) DeleteRoute(prefix netip.Prefix) { c.tableFor(prefix).set(prefix, nil) }
+
+func (c *Chip) tableFor(prefix netip.Prefix) *routeTable {
+	if prefix.Addr().Is4() {
+		return &c.ipv4
+	}
+	return &c.ipv6
+}
+
+// route forwards a frame that arrived on a routed port, or in a routed VLAN for the router.
+func (c *Chip) route(pkt *packet) {
+	in, f := pkt.in, pkt.frame
+	if pkt.CNTag != 0 { // a CN-TAG means nothing beyond its bridged network
+		f.RemoveTag(int(pkt.CNTag))
+		pkt.Headers, _ = wire.Parse(f)
+	}
+	eth := wire.Ethernet(f.Data)
+	if !pkt.IsIP() || pkt.L3 > wire.EthernetLen+wire.TagLen || eth.Dst() != c.entry.RouterMAC {
+		in.drop(f, NotRoutable)
+		return
+	}
+	ip, table := wire.IP(f.Data[pkt.L3:]), &c.ipv4
+	if pkt.Type == wire.TypeIPv6 {
+		table = &c.ipv6
+	}
+	switch r := table.lookup(ip.Dst()); {
+	case !ip.ChecksumOK():
+		in.drop(f, Malformed)
+	case isGroupIP(ip):
+		in.drop(f, NotRoutable)
+	case r == nil || r.Action == Discard:
+		in.drop(f, NoRoute)
+	case r.Action == Local:
+		c.trapOrDrop(pkt, TrapLocal, NoRoute)
+	case ip.TTL() <= 1:
+		c.trapOrDrop(pkt, TrapTTL, TTLExpired)
+	case r.Action == Connected:
+		c.trapOrDrop(pkt, TrapNeighbour, NoNeighbour)
+	default:
+		hop := &r.NextHops[0]
+		if n := uint64(len(r.NextHops)); n > 1 {
+			hop = &r.NextHops[c.flowHash(pkt, ip)>>32*n>>32]
+		}
+		ip.DecrementTTL()
+		eth.SetAddresses(hop.MAC, c.entry.RouterMAC)
+		if hop.VLAN != 0 {
+			c.switchInVLAN(pkt, hop.VLAN, nil)
+			return
+		}
+		pkt.retag(0)
+		c.ports[hop.Port].enqueue(pkt)
+	}
+}
+
+// isGroupIP reports whether the destination is multicast, or for IPv4 above that.
+func isGroupIP(ip wire.IP) bool {
+	first := ip.Dst()[0]
+	return first == 0xff || ip.Is4() && first >= 224
+}
+
+// flowHash mixes the seed, the protocol, the ports and the addresses. A CRC
+// would do on one chip, but being linear, it makes every tier choose alike
+// whatever their seeds.
+func (c *Chip) flowHash(pkt *packet, ip wire.IP) uint64 {
+	h := random.Mix((uint64(c.entry.ECMPSeed)<<32 | uint64(pkt.Ports(pkt.frame))) ^ uint64(pkt.Proto)<<56)
+	for b := ip.Addresses(); len(b) >= 8; b = b[8:] {
+		h = random.Mix(h ^ binary.BigEndian.Uint64(b))
+	}
+	return h
+}

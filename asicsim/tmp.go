@@ -1,4 +1,0 @@
-package asicsim
-
-// MaxPools is how many buffer pools a chip can have.
-const MaxPools = 16

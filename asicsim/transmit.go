@@ -1,0 +1,70 @@
+package asicsim
+
+import (
+	"github.com/weir-nos/weir/internal/vtime"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// kick makes the transmitter look for work: now, or when the line comes free.
+// The timer runs only while something waits, so a frame that finds the port
+// idle costs no event.
+func (p *Port) kick(now vtime.Time) {
+	switch {
+	case !p.up || !p.urgent && p.backlog&^p.blocked == 0:
+	case now >= p.busyUntil:
+		p.transmit(now)
+	default:
+		p.timer.SetBy(p.busyUntil)
+	}
+}
+
+type transmitter Port
+
+func (t *transmitter) Fire(now vtime.Time) { (*Port)(t).kick(now) }
+
+// transmit starts the next frame on a free line.
+func (p *Port) transmit(now vtime.Time) {
+	if p.urgent {
+		if f := p.urgentFrame(now); f != nil {
+			p.busyUntil = now + p.pace.Frame(f)
+			p.send(f)
+			return
+		}
+	}
+	index, ok := p.schedule(now)
+	if !ok {
+		return
+	}
+	q := &p.queues[index%units.Priorities]
+	// Freeing the cells may call for a pause frame on this very port.
+	p.busyUntil = now + p.pace.Frame(q.frames.Head())
+	f := p.dequeue(now, index)
+	if f.Scratch.IP != 0 && q.wred != nil {
+		p.mark(q, f)
+	}
+	q.sent.count(f)
+	p.send(f)
+}
+
+// urgentFrame returns a pause frame if one is due, or else one from the CPU, or nil.
+func (p *Port) urgentFrame(now vtime.Time) (f *wire.Frame) {
+	switch {
+	case p.pauser.due():
+		f = p.pauseFrame(now)
+	case p.cpuLen > 0 && !p.linkPaused():
+		f = p.fromCPU.Pop()
+		p.cpuLen--
+	}
+	p.urgent = f != nil && p.cpuLen > 0
+	return f
+}
+
+func (p *Port) send(f *wire.Frame) {
+	p.traffic.TxFrames++
+	p.traffic.TxBytes += units.Bytes(f.Size)
+	p.cable.Carry(f, p.busyUntil)
+	if p.urgent || p.backlog&^p.blocked != 0 {
+		p.timer.Set(p.busyUntil)
+	}
+}

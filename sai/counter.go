@@ -1,0 +1,45 @@
+package sai
+
+import "github.com/weir-nos/weir/sai/units"
+
+// Counter names one figure that a chip keeps. Frames are counted with their
+// FCS, and buffer in the bytes of whole cells.
+type Counter string
+
+// Counters of a port.
+const (
+	RxFrames   Counter = "rx-frames"
+	RxBytes    Counter = "rx-bytes"
+	TxFrames   Counter = "tx-frames" // of a queue too
+	TxBytes    Counter = "tx-bytes"  // of a queue too
+	RxPause    Counter = "rx-pause"  // link PAUSE frames
+	TxPause    Counter = "tx-pause"
+	DropFrames Counter = "drop-frames" // of a port, those not charged to a group or a queue
+)
+
+// Counters of a queue, a priority group or a pool. A group also has RxFrames and RxBytes.
+const (
+	DropBytes         Counter = "drop-bytes"
+	WREDDropFrames    Counter = "wred-drop-frames" // part of DropFrames
+	MarkedFrames      Counter = "marked-frames"    // changed from ECT to CE
+	MarkedBytes       Counter = "marked-bytes"
+	HeldBytes         Counter = "held-bytes"
+	PeakBytes         Counter = "peak-bytes"
+	HeadroomBytes     Counter = "headroom-bytes"
+	HeadroomPeakBytes Counter = "headroom-peak-bytes"
+)
+
+// RxPFC counts a port's received PFC frames that name a priority.
+func RxPFC(p units.Priority) Counter { return "rx-pfc-" + Counter('0'+p) }
+
+// TxPFC counts a port's sent PFC frames that name a priority.
+func TxPFC(p units.Priority) Counter { return "tx-pfc-" + Counter('0'+p) }
+
+// PausedNanoseconds is how long a port's neighbour has had a priority paused.
+func PausedNanoseconds(p units.Priority) Counter { return "paused-ns-" + Counter('0'+p) }
+
+// Sample is the counters of one object. One that the chip lacks is absent, not zero.
+type Sample struct {
+	Key    Key
+	Values map[Counter]uint64
+}

@@ -1,0 +1,127 @@
+// Package sai is the boundary between Weir and a switch chip: the objects that
+// a chip holds, and the [Driver] that programs them.
+//
+// Objects have the names, units and meanings of the Switch Abstraction
+// Interface, but are typed Go values keyed by Weir's names; a vendor's object
+// ids stay inside its driver. Everything that crosses the boundary is plain data.
+package sai
+
+import (
+	"context"
+
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// State is a set of objects, by key.
+type State map[Key]Object
+
+// Put adds an object, in place of any with the same key.
+func (s State) Put(o Object) { s[o.Key()] = o }
+
+// Apply records an operation.
+func (s State) Apply(op Op) {
+	if op.New == nil {
+		delete(s, op.Key())
+	} else {
+		s.Put(op.New)
+	}
+}
+
+// Get returns the object of type T with a key, or T's zero value.
+func Get[T Object](s State, k Key) T {
+	o, _ := s[k].(T)
+	return o
+}
+
+// Op is one change. With a nil Old it creates, with a nil New it removes, and
+// otherwise both have the same key.
+type Op struct{ Old, New Object }
+
+// Key returns the key of the object that changes.
+func (op Op) Key() Key {
+	if op.New != nil {
+		return op.New.Key()
+	}
+	return op.Old.Key()
+}
+
+func (op Op) String() string {
+	switch {
+	case op.Old == nil:
+		return "create " + Name(op.Key())
+	case op.New == nil:
+		return "remove " + Name(op.Key())
+	}
+	return "change " + Name(op.Key())
+}
+
+// Driver programs one chip. Its methods are called from one goroutine at a time.
+type Driver interface {
+	// Describe returns what the chip can do. The answer does not change.
+	Describe(context.Context) (Capabilities, error)
+
+	// Apply carries out operations in order and stops at the first failure, which
+	// should be an [*Error]. It is not atomic: done operations have taken effect,
+	// and the next may have in part. A driver refuses a reference to an object that
+	// does not exist, the removal of one in use, and what its capabilities rule out.
+	Apply(ctx context.Context, ops []Op) (done int, err error)
+
+	// Read returns the objects that the chip holds, as the chip rounded them. The
+	// caller owns the map.
+	Read(context.Context) (State, error)
+
+	// Counters returns a sample for each key: of a port, a queue, a priority group or a pool.
+	Counters(context.Context, []Key) ([]Sample, error)
+
+	// Send transmits frames from the CPU, past forwarding, and returns how many
+	// were taken before the first failure. It does not keep their bytes.
+	Send(context.Context, []Frame) (int, error)
+
+	// Close lets go of the chip. Forwarding goes on.
+	Close() error
+}
+
+// Options is what every driver is opened with.
+type Options struct {
+	// StateDir is where a driver may keep what it needs for [Driver.Read] after a
+	// restart, since chips do not store Weir's names.
+	StateDir string
+	// OnEvent, unless nil, is called for each event, never twice at once, and
+	// possibly during a call to the driver. It must not block or call the driver.
+	OnEvent func(Event)
+}
+
+// Frame is an Ethernet frame, without its FCS, and the port that it came in or goes out by.
+type Frame struct {
+	Port PortKey
+	Data []byte
+}
+
+// Event is something that a driver reports unasked: one of the types below.
+type Event interface{ isEvent() }
+
+// FrameEvent is a frame that a [Trap] caught. The receiver owns its bytes.
+type FrameEvent struct {
+	Trap TrapKey
+	Frame
+}
+
+// LinkEvent is a port's operational state. A driver sends one on each change,
+// and when it opens, for each port that is up.
+type LinkEvent struct {
+	Port PortKey
+	Up   bool
+}
+
+// FDBEvent says that an address was learned on a port or moved to it, or else
+// that it has aged or been flushed.
+type FDBEvent struct {
+	VLAN    units.VLAN
+	MAC     units.MAC
+	Port    PortKey
+	Present bool
+}
+
+func (FrameEvent) isEvent() {}
+func (LinkEvent) isEvent()  {}
+func (FDBEvent) isEvent()   {}
