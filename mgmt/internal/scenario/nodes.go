@@ -1,0 +1,73 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// switchKind is what the switches of one entry share.
+type switchKind struct {
+	chip     *asicsim.Profile
+	config   *config.Layer
+	ports    []string // that the config names, in doc.CompareNames order
+	imported bool
+}
+
+func (l *loader) readSwitches(v value) {
+	const what = "a map from names to options, such as {tor: {}}"
+	for key, entry := range v.entries(what) {
+		kind := l.readSwitchKind(entry)
+		for _, name := range key.expand(key.node.Text) {
+			l.addSwitch(key, name, kind)
+		}
+	}
+	if len(l.Switches) == 0 {
+		v.refuse("the map is empty; write %s", what)
+	}
+}
+
+func (l *loader) readSwitchKind(v value) *switchKind {
+	o := v.object("chip", "preset", "import", "config")
+	kind := &switchKind{chip: l.readChip(o.get("chip")), imported: o.get("import").given()}
+	var layers []*config.Layer
+	if preset := o.get("preset"); preset.given() {
+		layers = append(layers, l.readPreset(preset))
+	}
+	layers = append(layers, l.readImport(o.get("import"))...)
+	if native := o.get("config"); native.given() {
+		layers = append(layers, l.readConfig(native))
+	}
+	kind.config = config.Merge(layers...)
+	kind.ports = slices.SortedFunc(slices.Values(kind.config.PortNames()), doc.CompareNames)
+	if len(kind.ports) > kind.chip.Ports {
+		o.refuse("the config names %d ports; the chip %s has %d", len(kind.ports), kind.chip.Name, kind.chip.Ports)
+	}
+	return kind
+}
+
+// hostKind is what the hosts of one entry share.
+type hostKind struct {
+	ignorePause bool
+	pauseDelay  units.Duration // or notGiven
+}
+
+func (l *loader) readHosts(v value) {
+	for key, entry := range v.entries("a map from names to options, such as {h1..16: {}}") {
+		kind := readHostKind(entry)
+		for _, name := range key.expand(key.node.Text) {
+			l.addHost(key, name, kind)
+		}
+	}
+}
+
+func readHostKind(v value) *hostKind {
+	o := v.object("pause", "pause-delay")
+	kind := &hostKind{pauseDelay: notGiven}
+	readWord(o.get("pause"), &kind.ignorePause, []option[bool]{{"obey", false}, {"ignore", true}})
+	readTime(o.get("pause-delay"), &kind.pauseDelay, 0, maxDelay)
+	return kind
+}
