@@ -51,6 +51,13 @@ type Fill struct {
 // In returns the depth in a queue that can hold size bytes.
 func (f Fill) In(size units.Bytes) units.Bytes { return f.Bytes + f.Share.Of(size) }
 
+func (f Fill) String() string {
+	if f.Share != 0 {
+		return f.Share.String()
+	}
+	return f.Bytes.String()
+}
+
 // Maps holds the QoS maps of each type, by name.
 type Maps struct {
 	DSCPToClass     map[string]map[units.DSCP]units.Class      `yang:"dscp-to-class"`

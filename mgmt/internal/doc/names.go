@@ -11,6 +11,9 @@ import (
 // MaxNames is how many names one range, or one list of ranges, may stand for.
 const MaxNames = 65536
 
+// maxRangeLength bounds the memory that a range's copies of its stem can take.
+const maxRangeLength = 256
+
 // A range runs over a name's last number. The stem may be repeated: eth1..eth16.
 var rangePattern = regexp.MustCompile(`^(.*?)([0-9]{1,9})\.\.(.*?)([0-9]{1,9})$`)
 
@@ -18,40 +21,74 @@ var rangePattern = regexp.MustCompile(`^(.*?)([0-9]{1,9})\.\.(.*?)([0-9]{1,9})$`
 // eth1..16, or several of either with commas between. A range that starts with
 // a zero, as h01..16 does, keeps its width.
 func Expand(text string) ([]string, error) {
-	var names []string
+	spans, total, err := parseSpans(text)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, 0, total)
+	for _, s := range spans {
+		if !s.isRange {
+			names = append(names, s.stem)
+			continue
+		}
+		for i := s.first; i <= s.last; i++ {
+			names = append(names, fmt.Sprintf("%s%0*d", s.stem, s.width, i))
+		}
+	}
+	return names, nil
+}
+
+// Count returns how many names [Expand] would give, without making them.
+func Count(text string) (int, error) {
+	_, total, err := parseSpans(text)
+	return total, err
+}
+
+// A span is one name, held in stem, or a range of names.
+type span struct {
+	stem               string
+	isRange            bool
+	first, last, width int
+}
+
+func parseSpans(text string) (spans []span, total int, err error) {
 	for part := range strings.SplitSeq(text, ",") {
 		part = strings.TrimSpace(part)
 		if part == "" {
-			return nil, fmt.Errorf("%q has an empty name", text)
+			return nil, 0, fmt.Errorf("%.80q has an empty name", text)
 		}
-		if !strings.Contains(part, "..") {
-			names = append(names, part)
-			continue
+		s := span{stem: part}
+		if strings.Contains(part, "..") {
+			if s, err = parseRange(part); err != nil {
+				return nil, 0, err
+			}
 		}
-		m := rangePattern.FindStringSubmatch(part)
-		if m == nil || (m[3] != "" && m[3] != m[1]) || strings.Contains(m[1], "..") {
-			return nil, fmt.Errorf("%q is not a range such as eth1..16", part)
+		if total += s.last - s.first + 1; total > MaxNames {
+			return nil, 0, fmt.Errorf("%.80q makes %d names; the limit is %d", part, total, MaxNames)
 		}
-		first, _ := strconv.Atoi(m[2]) // nine digits always fit
-		last, _ := strconv.Atoi(m[4])
-		if last < first {
-			return nil, fmt.Errorf("the range %q runs backwards", part)
-		}
-		if n := len(names) + last - first + 1; n > MaxNames {
-			return nil, fmt.Errorf("%q makes %d names; the limit is %d", part, n, MaxNames)
-		}
-		width := 0
-		if m[2][0] == '0' {
-			width = len(m[2])
-		}
-		for i := first; i <= last; i++ {
-			names = append(names, fmt.Sprintf("%s%0*d", m[1], width, i))
-		}
+		spans = append(spans, s)
 	}
-	if len(names) > MaxNames {
-		return nil, fmt.Errorf("the list has %d names; the limit is %d", len(names), MaxNames)
+	return spans, total, nil
+}
+
+func parseRange(text string) (span, error) {
+	if len(text) > maxRangeLength {
+		return span{}, fmt.Errorf("the range that starts %.40q is longer than %d characters", text, maxRangeLength)
 	}
-	return names, nil
+	m := rangePattern.FindStringSubmatch(text)
+	if m == nil || (m[3] != "" && m[3] != m[1]) || strings.Contains(m[1], "..") {
+		return span{}, fmt.Errorf("%q is not a range such as eth1..16", text)
+	}
+	s := span{stem: m[1], isRange: true}
+	s.first, _ = strconv.Atoi(m[2]) // nine digits always fit
+	s.last, _ = strconv.Atoi(m[4])
+	if s.last < s.first {
+		return span{}, fmt.Errorf("the range %q runs backwards", text)
+	}
+	if m[2][0] == '0' {
+		s.width = len(m[2])
+	}
+	return s, nil
 }
 
 // Contract is the inverse of [Expand]: it joins runs of consecutive names into ranges.
@@ -60,7 +97,7 @@ func Contract(names []string) []string {
 	for i := 0; i < len(names); {
 		stem, first, ok := splitNumber(names[i])
 		run := 1
-		for ok && i+run < len(names) && names[i+run] == stem+strconv.Itoa(first+run) {
+		for ok && run < MaxNames && i+run < len(names) && names[i+run] == stem+strconv.Itoa(first+run) {
 			run++
 		}
 		if run == 1 {

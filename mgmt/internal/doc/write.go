@@ -1,0 +1,119 @@
+package doc
+
+import (
+	"encoding/json"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// lineWidth is the column up to which a map or a list is kept on one line.
+const lineWidth = 100
+
+// WriteYAML writes the tree so that [Parse] reads the same one back, but for
+// positions. Below the top level, a map or list that fits on its line is put there.
+func (n *Node) WriteYAML(w io.Writer) error {
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	y, _ := n.toYAML(0, lineWidth)
+	if err := encoder.Encode(y); err != nil {
+		return err
+	}
+	return encoder.Close()
+}
+
+// toYAML converts a node that starts at a column. It also returns the node's
+// width on one line, which is above lineWidth if it must not be written so.
+func (n *Node) toYAML(indent, column int) (y *yaml.Node, width int) {
+	switch n.Kind {
+	case Empty: // flow style cannot spell it
+		return &yaml.Node{Kind: yaml.ScalarNode}, lineWidth + 1
+	case Null:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}, len("null")
+	case Scalar:
+		return yamlScalar(n.Text), len(n.Text)
+	case List:
+		y = &yaml.Node{Kind: yaml.SequenceNode}
+	case Map:
+		y = &yaml.Node{Kind: yaml.MappingNode}
+	}
+	for _, item := range n.Items {
+		child, w := item.toYAML(indent+2, indent+len("- "))
+		y.Content = append(y.Content, child)
+		width += w + len(", ")
+	}
+	for _, f := range n.Fields {
+		key := len(f.Key) + len(": ")
+		child, w := f.Value.toYAML(indent+2, indent+key)
+		y.Content = append(y.Content, yamlScalar(f.Key), child)
+		width += key + w + len(", ")
+	}
+	if n.isSection(indent) {
+		width += lineWidth
+	}
+	if column+width <= lineWidth {
+		y.Style = yaml.FlowStyle
+	}
+	return y, width
+}
+
+// isSection reports whether n is a map of maps, which reads best with one to a
+// line if there are several or it is near the top.
+func (n *Node) isSection(indent int) bool {
+	other := func(f Field) bool { return f.Value.Kind != Map }
+	return (len(n.Fields) > 1 || len(n.Fields) == 1 && indent <= 4) && !slices.ContainsFunc(n.Fields, other)
+}
+
+func yamlScalar(text string) *yaml.Node {
+	y := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
+	special := text == "" || text == "~" || text == "<<" || strings.EqualFold(text, "null")
+	if special || strings.ContainsAny(text, "\n\u0085\u2028\u2029") {
+		y.Style = yaml.DoubleQuotedStyle
+	}
+	return y
+}
+
+// Scalars that JSON writes without quotes. Longer numbers would lose digits in some readers.
+var bareJSON = regexp.MustCompile(`^(true|false|0|-?[1-9][0-9]{0,14})$`)
+
+// MarshalJSON writes the tree with its keys in order. Integers and booleans go
+// without quotes, and an [Empty] node becomes {}.
+func (n *Node) MarshalJSON() ([]byte, error) { return n.appendJSON(nil), nil }
+
+func (n *Node) appendJSON(b []byte) []byte {
+	switch n.Kind {
+	case Null:
+		return append(b, "null"...)
+	case Scalar:
+		if bareJSON.MatchString(n.Text) {
+			return append(b, n.Text...)
+		}
+		return appendJSONString(b, n.Text)
+	case List:
+		b = append(b, '[')
+		for i, item := range n.Items {
+			if i > 0 {
+				b = append(b, ',')
+			}
+			b = item.appendJSON(b)
+		}
+		return append(b, ']')
+	default:
+		b = append(b, '{')
+		for i, f := range n.Fields {
+			if i > 0 {
+				b = append(b, ',')
+			}
+			b = f.Value.appendJSON(append(appendJSONString(b, f.Key), ':'))
+		}
+		return append(b, '}')
+	}
+}
+
+func appendJSONString(b []byte, s string) []byte {
+	quoted, _ := json.Marshal(s) // a string always encodes
+	return append(b, quoted...)
+}
