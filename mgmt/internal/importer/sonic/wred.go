@@ -9,6 +9,8 @@ import (
 	"github.com/weir-nos/weir/sai/units"
 )
 
+const notECT = "not-ect" //nolint:misspell // ECT is ECN-capable transport
+
 var ecnModes = []string{
 	"ecn_none", "ecn_green", "ecn_yellow", "ecn_red", "ecn_green_yellow", "ecn_green_red", "ecn_yellow_red", "ecn_all",
 }
@@ -51,9 +53,15 @@ func (t *translator) curve(e *entry, colour units.Colour) *doc.Node {
 		return curve
 	}
 
-	if low == 0 && high != 0 && lower != nil {
-		put(curve, lower, low.String(), "min")
-		lower.Mark(importer.Approximated, "SAI reads 0 as the whole buffer, which is above the maximum; an empty queue is assumed")
+	if low == 0 && high != 0 {
+		const note = "SAI reads a minimum of 0 as the whole buffer, which is above the maximum; an empty queue is assumed"
+		if lower != nil {
+			put(curve, lower, low.String(), "min")
+			lower.Mark(importer.Approximated, note)
+		} else {
+			curve.Add("min", doc.NewScalar(e.pos, low.String()))
+			t.remark(e, importer.Approximated, note+" for %v", colour)
+		}
 	} else {
 		t.threshold(curve, e, colour, "min", lower, low)
 	}
@@ -68,10 +76,10 @@ func (t *translator) curve(e *entry, colour units.Colour) *doc.Node {
 	case drops:
 		enable.Mark(importer.Mapped, "a selected frame that is not marked is dropped")
 	case enable != nil:
-		put(curve, enable, "queue", "not-ect")
+		put(curve, enable, "queue", notECT)
 	default:
-		curve.Add("not-ect", doc.NewScalar(ecn.pos, "queue"))
-		ecn.Mark(importer.Mapped, "not-ect: queue for %s, which WRED is not enabled for", name)
+		curve.Add(notECT, doc.NewScalar(ecn.pos, "queue"))
+		ecn.Mark(importer.Mapped, "%s: queue for %s, for which WRED is not enabled", notECT, name)
 	}
 	return curve
 }
