@@ -27,6 +27,9 @@ const (
 	slots     = 1 << 14
 )
 
+// few is how many timers a plain insertion keeps in order faster than a search or a sort.
+const few = 24
+
 // Queue holds timers. The zero value is ready, at time 0.
 type Queue struct {
 	now    Time
@@ -42,6 +45,9 @@ type Queue struct {
 
 // Now returns the current time.
 func (q *Queue) Now() Time { return q.now }
+
+// Len returns how many timers are set.
+func (q *Queue) Len() int { return len(q.due) + q.wheeled + len(q.far) }
 
 // RunUntil fires every timer that is due by end, then moves the time to end.
 func (q *Queue) RunUntil(end Time) {
@@ -61,8 +67,11 @@ func (q *Queue) RunUntil(end Time) {
 func (q *Queue) insert(t *Timer) {
 	slot := int64(t.at) >> slotShift
 	switch ahead := slot - q.slot; {
-	case ahead <= 0:
+	case ahead <= 0 && len(q.due) < few:
 		q.insertDue(t)
+	case ahead <= 0:
+		i, _ := slices.BinarySearchFunc(q.due, t, latestFirst)
+		q.due, t.place = slices.Insert(q.due, i, t), inDue
 	case ahead < slots:
 		i := slot & (slots - 1)
 		head := &q.wheel[i]
@@ -142,7 +151,6 @@ func (q *Queue) advance(end Time) bool {
 
 // take moves a slot's list into due, which is empty.
 func (q *Queue) take(t *Timer) {
-	const few = 24 // up to here, insertion beats a general sort
 	for ; t != nil && len(q.due) < few; t = t.next {
 		q.insertDue(t)
 	}
