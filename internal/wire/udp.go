@@ -1,0 +1,29 @@
+package wire
+
+import "encoding/binary"
+
+// UDPLen is the length of a UDP header.
+const UDPLen = 8
+
+// UDP is a view of a UDP datagram, RFC 768.
+type UDP []byte
+
+// DstPort returns the destination port.
+func (u UDP) DstPort() uint16 { return binary.BigEndian.Uint16(u[2:]) }
+
+// SetLength writes the length of the datagram, header included.
+func (u UDP) SetLength(n int) { binary.BigEndian.PutUint16(u[4:], uint16(n)) }
+
+// HasChecksum reports whether the sender computed one.
+func (u UDP) HasChecksum() bool { return u[6]|u[7] != 0 }
+
+// SetChecksum computes the checksum of the view. The sum given is that of what
+// else it covers: the pseudo-header, and any bytes after the view.
+func (u UDP) SetChecksum(rest Sum) {
+	u[6], u[7] = 0, 0
+	sum := rest.Add(u).Checksum()
+	if sum == 0 {
+		sum = 0xffff // zero would mean that there is none
+	}
+	binary.BigEndian.PutUint16(u[6:], sum)
+}
