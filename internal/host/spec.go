@@ -12,7 +12,7 @@ type Transport string
 const (
 	DCQCN Transport = "dcqcn" // RoCEv2 reliable connection, go-back-N
 	DCTCP Transport = "dctcp"
-	TCP   Transport = "tcp" // NewReno, with RFC 3168 ECN unless Spec.ECN is NotECT
+	TCP   Transport = "tcp" // NewReno with SACK, and RFC 3168 ECN unless Spec.ECN is NotECT
 	Raw   Transport = "raw" // unacknowledged frames at a fixed rate
 	Pcap  Transport = "pcap"
 )
@@ -25,6 +25,10 @@ type Spec struct {
 	DSCP      units.DSCP
 	Priority  units.Priority // the sender's queue, and the PCP if the host tags
 	IPv6      bool
+
+	// PriorityGiven makes a capture use Priority. Without it, each frame has the
+	// PCP of its own tag, or else its DSCP / 8.
+	PriorityGiven bool
 
 	// Size is the payload to deliver, and Frames the number of frames to send. At
 	// most one is set. With neither, the flow never ends, or a capture plays once.
@@ -118,7 +122,6 @@ func Defaults(t Transport) Spec {
 // Headers returns the bytes of each data frame that are not payload, FCS
 // included, from a host that tags its frames or not. It is 0 for a capture.
 func (s *Spec) Headers(tagged bool) units.Bytes {
-	const udp, tcp, bth = 8, 20, 12
 	n := units.Bytes(wire.EthernetLen + wire.IPv4Len + wire.FCSLen)
 	if tagged {
 		n += wire.TagLen
@@ -130,9 +133,9 @@ func (s *Spec) Headers(tagged bool) units.Bytes {
 	case s.Transport == Pcap:
 		return 0
 	case s.Transport == DCQCN:
-		return n + udp + bth + wire.ICRCLen
+		return n + wire.UDPLen + wire.BTHLen + wire.ICRCLen
 	case s.Transport == Raw && s.Protocol == wire.ProtoUDP:
-		return n + udp
+		return n + wire.UDPLen
 	}
-	return n + tcp
+	return n + wire.TCPLen
 }

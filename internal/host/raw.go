@@ -1,0 +1,54 @@
+package host
+
+import (
+	"github.com/weir-nos/weir/internal/random"
+	"github.com/weir-nos/weir/internal/vtime"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// A rawSender sends frames of one size at one rate, and hears nothing back.
+type rawSender struct {
+	pacer
+	flow     *Flow
+	template wire.Template
+	gap      units.Duration
+	payload  int
+	ecn      wire.ECN
+	proto    wire.Protocol
+}
+
+func connectRaw(flow *Flow, spec *Spec, from *Host, draws *random.Stream) {
+	payload := max(spec.FrameSize-spec.Headers(from.cfg.VLAN != 0), 0)
+	s := &rawSender{
+		flow: flow, payload: int(payload), ecn: spec.ECN, proto: spec.Protocol,
+		template: wire.NewTemplate(from.envelope(spec, flow.to, spec.Protocol, rawPorts.draw(draws), discardPort)),
+	}
+	if spec.Rate > 0 {
+		s.gap = spec.Rate.Time(spec.FrameSize + wire.LineOverhead)
+	}
+	flow.frames, flow.perFrame = endless, payload
+	if spec.Frames > 0 {
+		flow.frames = spec.Frames
+	} else if spec.Size > 0 && payload > 0 {
+		flow.frames = framesFor(flow.size, payload)
+	}
+	s.init(from, s, spec.Priority, flow.start, &s.pacer)
+}
+
+func (s *rawSender) pull(now vtime.Time) (*wire.Frame, bool) {
+	offset := s.flow.stats.Sent * int64(s.payload)
+	f := s.flow.dataFrame(s.nic.frames)
+	if s.proto == wire.ProtoTCP {
+		length := wire.TCPLen + s.payload
+		fields := wire.TCPFields{Seq: uint32(1 + offset), Ack: 1, Flags: wire.ACK, Window: maxWindowField}
+		wire.TCP(s.template.Stamp(f, s.ecn, wire.TCPLen, length)).Encode(fields, s.template.PseudoSum(length))
+	} else {
+		length := wire.UDPLen + s.payload
+		udp := wire.UDP(s.template.Stamp(f, s.ecn, wire.UDPLen, length))
+		udp.SetLength(length)
+		udp.SetChecksum(s.template.PseudoSum(length))
+	}
+	s.step(now, s.gap)
+	return f, s.flow.stats.Sent < s.flow.frames && s.follows(now, f)
+}
