@@ -1,0 +1,33 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// traps gives the chip's trap for each [sai.TrapKey].
+var traps = []asicsim.Trap{
+	sai.TrapLLDP: asicsim.TrapLLDP, sai.TrapARP: asicsim.TrapARP, sai.TrapND: asicsim.TrapND,
+	sai.TrapIP2Me: asicsim.TrapLocal, sai.TrapTTLError: asicsim.TrapTTL, sai.TrapNeighbourMiss: asicsim.TrapNeighbour,
+}
+
+// The driver is the chip's [asicsim.CPU].
+
+func (d *driver) Trapped(port asicsim.PortID, trap asicsim.Trap, f *wire.Frame) {
+	d.onEvent(sai.FrameEvent{
+		Trap:  sai.TrapKey(slices.Index(traps, trap)),
+		Frame: sai.Frame{Port: d.names[port], Data: f.AppendTo(nil)},
+	})
+}
+
+func (d *driver) LinkChanged(port asicsim.PortID, up bool) {
+	d.onEvent(sai.LinkEvent{Port: d.names[port], Up: up})
+}
+
+func (d *driver) Learned(vlan units.VLAN, mac units.MAC, port asicsim.PortID, present bool) {
+	d.onEvent(sai.FDBEvent{VLAN: vlan, MAC: mac, Port: d.names[port], Present: present})
+}
