@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/internal/host"
 	"github.com/weir-nos/weir/mgmt/internal/config"
 	"github.com/weir-nos/weir/mgmt/internal/doc"
 	"github.com/weir-nos/weir/mgmt/internal/importer"
@@ -65,11 +68,12 @@ func resolve(dir, path string) string {
 
 // files reads what a scenario names, once however often it is named.
 type files struct {
-	dir     string
-	chips   cache[*asicsim.Profile]
-	presets cache[*config.Layer]
-	imports cache[*config.Layer]
-	configs cache[*config.Layer]
+	dir      string
+	chips    cache[*asicsim.Profile]
+	presets  cache[*config.Layer]
+	imports  cache[*config.Layer]
+	configs  cache[*config.Layer]
+	captures cache[[]host.Packet]
 }
 
 type cache[T any] map[string]T
@@ -128,6 +132,23 @@ func newLayer(n *doc.Node) *config.Layer {
 	return layer
 }
 
+func (f *files) readCapture(v value) []host.Packet {
+	path := f.path(v)
+	return f.captures.get(path, func() []host.Packet {
+		file, err := os.Open(path)
+		v.check(err)
+		defer file.Close()
+		packets, err := host.ReadCapture(file)
+		if err != nil {
+			v.refuse("%s: %v", path, err)
+		}
+		if len(packets) == 0 {
+			v.refuse("%s holds no frames", path)
+		}
+		return packets
+	})
+}
+
 // readImport reads a map from a format to its files, and returns a layer for each entry.
 func (l *loader) readImport(v value) []*config.Layer {
 	const what = "a format and its files, such as {sonic: [config_db.json]}"
@@ -151,21 +172,25 @@ func (l *loader) readImport(v value) []*config.Layer {
 	return layers
 }
 
+// warnUnsupported names each table that has unsupported statements, and the first of them.
 func (l *loader) warnUnsupported(v value, format string, statements []importer.Statement) {
-	var places []string
-	count := 0
+	var tables []string
+	seen, count := map[string]bool{}, 0
 	for _, s := range statements {
 		if s.Status != importer.Unsupported {
 			continue
 		}
 		count++
-		// A file may be all on one line.
-		if place := fmt.Sprintf("%s:%d", filepath.Base(s.File), s.Line); len(places) == 0 || place != places[len(places)-1] {
-			places = append(places, place)
+		if table := leadingWord.FindString(s.Note); !seen[table] {
+			seen[table] = true
+			tables = append(tables, fmt.Sprintf("%s (%s:%d)", table, filepath.Base(s.File), s.Line))
 		}
 	}
 	if count > 0 {
-		l.warn(v.errorf("the run leaves out %s that Weir does not support, at %s; `weir import --from %s` on the same files says why",
-			counted(count, "QoS statement"), summarise(places), format))
+		l.warn(v.errorf("the run leaves out %s that Weir does not support, in %s; `weir import --from %s` on the same files lists each",
+			counted(count, "QoS statement"), summarise(tables), format))
 	}
 }
+
+// leadingWord finds the table in a statement's note, which opens with its path in the vendor's words.
+var leadingWord = regexp.MustCompile(`^[\w-]*`)

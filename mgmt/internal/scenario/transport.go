@@ -27,6 +27,7 @@ var (
 		{string(host.DCTCP), transport{slices.Concat(ackedKeys, windowKeys), (*loader).readTCP}},
 		{string(host.TCP), transport{slices.Concat(ackedKeys, windowKeys, []string{"ecn"}), (*loader).readTCP}},
 		{string(host.Raw), transport{[]string{"dscp", "ip", "size", "frame-size", "rate", "ecn", "protocol"}, (*loader).readRaw}},
+		{string(host.Pcap), transport{[]string{"file", "rate"}, (*loader).readPcap}},
 	}
 )
 
@@ -101,6 +102,11 @@ func (l *loader) readRaw(o object, s *host.Spec) {
 	if s.FrameSize == headers && s.Size != 0 {
 		size.refuse("%v leaves no room for payload, so size is never reached; write %v or more, or give frames", s.FrameSize, headers+1)
 	}
+}
+
+func (l *loader) readPcap(o object, s *host.Spec) {
+	s.PriorityGiven = o.get("priority").given()
+	s.Capture = l.readCapture(o.need("file", "traffic.pcap"))
 }
 
 var dcqcnSets = []option[host.DCQCNParams]{{"paper", host.PaperDCQCN()}, {"nvidia", host.NVIDIADCQCN()}}
