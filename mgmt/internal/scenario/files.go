@@ -142,9 +142,6 @@ func (f *files) readCapture(v value) []host.Packet {
 		if err != nil {
 			v.refuse("%s: %v", path, err)
 		}
-		if len(packets) == 0 {
-			v.refuse("%s holds no frames", path)
-		}
 		return packets
 	})
 }

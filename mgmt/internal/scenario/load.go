@@ -12,7 +12,8 @@ import (
 )
 
 // Load reads the scenario at path, after overriding it with sets, each of the
-// form PATH=VALUE. Any error is a [*doc.Error], and is the first fault found.
+// form PATH=VALUE. It stops at the first fault, which is a [*doc.Error]; the
+// faults of one switch config come together, joined by [errors.Join].
 func Load(path string, sets []string) (*Scenario, error) {
 	data, err := doc.ReadFile(path)
 	if err != nil {

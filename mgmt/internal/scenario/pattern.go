@@ -170,12 +170,13 @@ func nearest(pattern string, metrics iter.Seq[Metric]) string {
 func follow(pattern, name []string) (depth int, rest []string) {
 	for ; len(name) > 0 && depth < len(pattern); name = name[1:] {
 		end := min(depth+1+strings.Count(name[0], ":"), len(pattern))
-		if match(strings.Join(pattern[depth:end], ":"), name[0]) {
+		switch {
+		case match(strings.Join(pattern[depth:end], ":"), name[0]):
 			depth = end
-		} else if match(pattern[depth], name[0]) {
+		case match(pattern[depth], name[0]):
 			depth++
-		} else {
-			break
+		default:
+			return depth, name
 		}
 	}
 	return depth, name

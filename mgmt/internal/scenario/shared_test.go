@@ -34,7 +34,6 @@ func TestSharedScenariosLoad(t *testing.T) {
 					t.Errorf("%s: %v", sw.Name, err)
 				}
 			}
-			t.Log(s.Warnings)
 		})
 	}
 }

@@ -61,10 +61,10 @@ func (v value) check(err error) {
 // checkFile refuses the input with an error from the file that the value names.
 // One that has no line of its own is reported at the value.
 func (v value) checkFile(err error) {
-	if e, ok := errors.AsType[*doc.Error](err); ok && e.Pos.Line != 0 {
-		must(err)
-	} else if ok && e.Pos == v.pos {
+	if e, ok := errors.AsType[*doc.Error](err); ok && e.Pos == v.pos {
 		v.refuse("%s", e.Msg)
+	} else if ok && e.Pos.Line != 0 {
+		must(err)
 	}
 	v.check(err)
 }
@@ -147,7 +147,7 @@ func (v value) object(keys ...string) object {
 		return object{value{doc.NewMap(v.pos), v.pos, v.path}}
 	}
 	if !v.is(doc.Map) {
-		v.expect(doc.Map, "a map, in braces or indented, whose keys are among "+strings.Join(keys, ", "))
+		v.expect(doc.Map, "{} or a map with some of the keys "+strings.Join(keys, ", "))
 	}
 	for i, f := range v.node.Fields {
 		at := value{pos: f.Pos, path: v.path}

@@ -1,0 +1,3 @@
+base: generic
+ports: 4
+cell: 1B

@@ -1,0 +1,3 @@
+ports:
+  eth1:
+    mtuu: 4000

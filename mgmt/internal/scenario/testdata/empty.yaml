@@ -1,0 +1,1 @@
+# A config with nothing in it.
