@@ -69,7 +69,7 @@ var (
 func parse[T ~int64](sp *spelling, text string) (T, error) {
 	m := quantity.FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil {
-		return 0, fmt.Errorf("%q is not %s", text, sp.what)
+		return 0, fmt.Errorf("%.80q is not %s", text, sp.what)
 	}
 	n, _ := new(big.Rat).SetString(m[1]) // the pattern admits only decimals
 	worth := sp.worth(m[2])
@@ -127,16 +127,16 @@ func (sp *spelling) format(n int64, decimals int) string {
 
 // ParseBytes reads a size: 150KB is 150,000 and 1MiB is 1,048,576. A bare number is bytes.
 func ParseBytes(s string) (Bytes, error) {
-	if bitsForBytes.MatchString(s) {
-		return 0, fmt.Errorf("%q could be bits or bytes; write %s", s, sizes.what)
+	if bitsForBytes.MatchString(strings.TrimSpace(s)) {
+		return 0, fmt.Errorf("%.80q could be bits or bytes; write %s", s, sizes.what)
 	}
 	return parse[Bytes](&sizes, s)
 }
 
 // ParseRate reads a rate: 100G and 100Gbps are the same. A bare number is bit/s.
 func ParseRate(s string) (Rate, error) {
-	if bytesForBits.MatchString(s) {
-		return 0, fmt.Errorf("%q could be bits or bytes per second; write %s", s, rates.what)
+	if bytesForBits.MatchString(strings.TrimSpace(s)) {
+		return 0, fmt.Errorf("%.80q could be bits or bytes per second; write %s", s, rates.what)
 	}
 	return parse[Rate](&rates, s)
 }
