@@ -2,15 +2,17 @@ package doc
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -19,9 +21,12 @@ import (
 const (
 	// MaxFileSize is the size of the largest file.
 	MaxFileSize = 16 * units.MiB
+	// MaxItems is how many lines, commas, opening brackets and list dashes a file may have.
+	MaxItems = 1_000_000
 	// MaxDepth is how deeply maps and lists may nest.
 	MaxDepth = 32
 	// MaxAliased is how many values YAML aliases may add to a file, in all.
+	// A long value counts as one more for each 64 bytes.
 	MaxAliased = 250_000
 )
 
@@ -37,9 +42,13 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, fileError(path, err)
 	}
 	if len(data) > int(MaxFileSize) {
-		return nil, Errorf(Pos{File: path}, "", "the file is larger than the limit of %v", MaxFileSize)
+		return nil, tooLarge(path)
 	}
 	return data, nil
+}
+
+func tooLarge(path string) error {
+	return Errorf(Pos{File: path}, "", "the file is larger than the limit of %v", MaxFileSize)
 }
 
 func fileError(path string, err error) error {
@@ -58,33 +67,63 @@ func Load(path string) (*Node, error) {
 	return Parse(path, data)
 }
 
-// Parse reads one YAML or JSON document. An empty one gives an [Empty] node.
+// Parse reads one YAML or JSON document, in UTF-8, or in UTF-16 with a
+// byte-order mark. An empty one gives an [Empty] node.
 func Parse(file string, data []byte) (*Node, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	var first, second yaml.Node
-	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
-		return &Node{Pos: Pos{file, 1}}, nil
-	} else if err != nil {
-		return nil, syntaxError(file, err)
+	if len(data) > int(MaxFileSize) {
+		return nil, tooLarge(file)
 	}
-	if err := decoder.Decode(&second); err == nil {
-		return nil, Errorf(Pos{file, second.Line}, "", "a second YAML document starts here; a file holds one")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, syntaxError(file, err)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fileError(file, err)
+	}
+	if err := checkItems(file, data); err != nil {
+		return nil, err
 	}
 	c := converter{file: file}
-	return c.convert(first.Content[0], 0, false)
+	if utf8.Valid(data) && json.Valid(data) {
+		return c.convert(parseJSON(data), 0, false)
+	}
+	documents, read, err := parseYAML(data)
+	switch {
+	case err != nil:
+		return nil, syntaxError(file, data, read, err)
+	case len(documents) == 0:
+		return &Node{Pos: Pos{file, 1}}, nil
+	case len(documents) > 1:
+		return nil, Errorf(Pos{file, documents[1].Line}, "", "a second YAML document starts here; a file holds one")
+	}
+	return c.convert(documents[0].Content[0], 0, false)
 }
 
-var yamlMessage = regexp.MustCompile(`^yaml: (?:line ([0-9]+): )?(.*)`)
-
-func syntaxError(file string, err error) error {
-	pos, msg := Pos{file, 1}, err.Error()
-	if m := yamlMessage.FindStringSubmatch(msg); m != nil {
-		line, _ := strconv.Atoi(m[1]) // absent on the first line
-		pos.Line, msg = max(line, 1), m[2]
+// checkItems bounds the parser's work before it starts, by counting the marks that can begin a value.
+func checkItems(file string, data []byte) error {
+	items := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		items += bytes.Count(data, []byte(mark))
 	}
-	return Errorf(pos, "", "not valid YAML: %s", msg)
+	// A carriage return by itself ends a line too.
+	items += bytes.Count(data, []byte("\r")) - bytes.Count(data, []byte("\r\n"))
+	if items > MaxItems {
+		return Errorf(Pos{File: file}, "", "the file has %d lines and items; the limit is %d", items, MaxItems)
+	}
+	return nil
+}
+
+// parseYAML returns up to two documents, and how many bytes it had to look at.
+func parseYAML(data []byte) (documents []*yaml.Node, read int, err error) {
+	reader := bytes.NewReader(data)
+	decoder := yaml.NewDecoder(reader)
+	for err == nil && len(documents) < 2 {
+		var y yaml.Node
+		if err = decoder.Decode(&y); err == nil {
+			documents = append(documents, &y)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return documents, len(data) - reader.Len(), err
 }
 
 type converter struct {
@@ -98,7 +137,7 @@ func (c *converter) convert(y *yaml.Node, depth int, inAlias bool) (*Node, error
 		return nil, Errorf(n.Pos, "", "nested more than %d levels deep", MaxDepth)
 	}
 	if inAlias {
-		if c.aliased++; c.aliased > MaxAliased {
+		if c.aliased += 1 + len(y.Value)/64; c.aliased > MaxAliased {
 			return nil, Errorf(n.Pos, "", "aliases expand to more than %d values", MaxAliased)
 		}
 	}
@@ -154,7 +193,7 @@ func (c *converter) fields(n *Node, y *yaml.Node, depth int, inAlias bool) error
 			return err
 		}
 		if earlier, ok := seen[key]; ok {
-			return Errorf(keyNode.Pos, "", "the key %q is repeated; it is also on line %d", key, earlier.Line)
+			return Errorf(keyNode.Pos, "", "the key %.80q is repeated; it is also on line %d", key, earlier.Line)
 		}
 		seen[key] = keyNode.Pos
 		n.Fields = append(n.Fields, Field{key, keyNode.Pos, value})
@@ -175,13 +214,13 @@ func (c *converter) fields(n *Node, y *yaml.Node, depth int, inAlias bool) error
 
 func keyText(key *Node) (string, error) {
 	items := []*Node{key}
-	if key.Kind == List {
+	if key.Kind == List && len(key.Items) > 0 {
 		items = key.Items
 	}
 	names := make([]string, len(items))
 	for i, item := range items {
 		if item.Kind != Scalar {
-			return "", Errorf(item.Pos, "", "a key is a name or a list of names, not %v", item.Kind)
+			return "", Errorf(item.Pos, "", "found %v where a key needs a name; put it in quotes if it is one", item.Kind)
 		}
 		names[i] = item.Text
 	}
