@@ -112,7 +112,7 @@ func (c *Config) Errorf(path []string, format string, args ...any) *doc.Error {
 type place []string
 
 // at returns the place some steps further down.
-func (p place) at(steps ...string) place { return append(p[:len(p):len(p)], steps...) }
+func (p place) at(steps ...string) place { return slices.Concat(p, steps) }
 
 func (r *resolver) fail(p place, format string, args ...any) {
 	if !r.faults.Full() {
