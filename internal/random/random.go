@@ -10,6 +10,7 @@ const golden = 0x9e3779b97f4a7c15
 
 // New returns the stream that a seed gives the part with this name.
 func New(seed uint64, name string) Stream {
+	seed = Mix(seed) // or a step in the seed would be the same as a step in the first letter
 	for _, c := range []byte(name) {
 		seed = Mix(seed + golden + uint64(c))
 	}
