@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/weir-nos/weir/internal/random"
 	"github.com/weir-nos/weir/internal/vtime"
@@ -67,7 +68,7 @@ func Connect(spec *Spec, from, to *Host, id wire.FlowID) *Flow {
 	env.flows[id] = flow
 
 	from.started++
-	draws := random.New(env.Seed, fmt.Sprintf("host %s flow %d to %s", from.cfg.Name, from.started, to.cfg.Name))
+	draws := flowDraws(env.Seed, from.cfg.Name, from.started, to.cfg.Name)
 	switch spec.Transport {
 	case DCQCN:
 		connectRoCE(flow, spec, from, &draws)
@@ -81,6 +82,12 @@ func Connect(spec *Spec, from, to *Host, id wire.FlowID) *Flow {
 		panic(fmt.Sprintf("host: no transport %q", spec.Transport))
 	}
 	return flow
+}
+
+// flowDraws returns the stream for the ports and first sequence numbers of a
+// host's nth flow. The flows of other hosts do not shift it.
+func flowDraws(seed uint64, from string, n int, to string) random.Stream {
+	return random.New(seed, "host "+from+" flow "+strconv.Itoa(n)+" to "+to)
 }
 
 // Stats returns the flow's accounts.

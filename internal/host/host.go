@@ -94,12 +94,12 @@ func (h *Host) receivePause(now vtime.Time, f *wire.Frame) {
 
 // receivePacket hands a TCP segment or a RoCEv2 packet to its endpoint, if it has one.
 func (h *Host) receivePacket(now vtime.Time, f *wire.Frame) {
-	headers, ok := wire.Parse(f)
-	if !ok || headers.L4 == 0 {
+	var headers wire.Headers
+	if !headers.Parse(f) || headers.L4 == 0 {
 		return
 	}
 	ip, l4 := wire.IP(f.Data[headers.L3:]), f.Data[headers.L4:]
-	length := headers.PacketLen(f) - int(headers.L4-headers.L3)
+	length := ip.Len() - int(headers.L4-headers.L3)
 	l4 = l4[:min(len(l4), length)]
 	var key endpointKey
 	switch {
@@ -110,8 +110,17 @@ func (h *Host) receivePacket(now vtime.Time, f *wire.Frame) {
 	default:
 		return
 	}
-	if e := h.endpoints.find(key, ip.Addresses()); e != nil {
-		e.receiver.receive(now, ip.ECN(), l4, length)
+	// A call through an interface would cost as much as the rest of this function
+	// on a processor that does not predict indirect branches, as in many virtual machines.
+	switch r := h.endpoints.find(key, ip.Addresses()).(type) {
+	case *tcpReceiver:
+		r.receive(now, ip.ECN(), l4, length)
+	case *tcpSender:
+		r.receive(now, l4)
+	case *roceReceiver:
+		r.receive(now, ip.ECN(), l4, length)
+	case *roceSender:
+		r.receive(now, l4[wire.UDPLen:])
 	}
 }
 

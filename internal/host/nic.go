@@ -30,6 +30,20 @@ type turn struct {
 	waiting  bool
 }
 
+// pull calls the busiest sources directly, which spares an indirect branch for each frame.
+func (t *turn) pull(now vtime.Time) (f *wire.Frame, more bool) {
+	switch s := t.source.(type) {
+	case *tcpSender:
+		return s.pull(now)
+	case *roceSender:
+		return s.pull(now)
+	case *rawSender:
+		return s.pull(now)
+	default:
+		return s.pull(now)
+	}
+}
+
 // A lane is what waits at one priority.
 type lane struct {
 	first, last *turn
@@ -116,7 +130,7 @@ func (n *nic) serve(now vtime.Time) {
 			continue
 		}
 		t := n.nextTurn(n.hasTurns &^ n.gate.Paused)
-		f, more := t.source.pull(now)
+		f, more := t.pull(now)
 		if more {
 			n.join(t)
 		}

@@ -45,9 +45,7 @@ func (s *rawSender) pull(now vtime.Time) (*wire.Frame, bool) {
 		wire.TCP(s.template.Stamp(f, s.ecn, wire.TCPLen, length)).Encode(fields, s.template.PseudoSum(length))
 	} else {
 		length := wire.UDPLen + s.payload
-		udp := wire.UDP(s.template.Stamp(f, s.ecn, wire.UDPLen, length))
-		udp.SetLength(length)
-		udp.SetChecksum(s.template.PseudoSum(length))
+		wire.UDP(s.template.Stamp(f, s.ecn, wire.UDPLen, length)).Encode(length, s.template.PseudoSum(length))
 	}
 	s.step(now, s.gap)
 	return f, s.flow.stats.Sent < s.flow.frames && s.follows(now, f)

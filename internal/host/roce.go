@@ -10,7 +10,10 @@ const (
 	firstQP wire.QP = 0x12
 	// messageFrames is the length of the SENDs that a flow is cut into: 4 MiB at the usual payload.
 	messageFrames = 4096
-	roceHeaders   = wire.UDPLen + wire.BTHLen
+	// A message whose last packet has fewer bytes than this ends with immediate
+	// data, since Wireshark takes a plain one for a broken RPC-over-RDMA header.
+	shortestPlainEnd = 16
+	roceHeaders      = wire.UDPLen + wire.BTHLen
 )
 
 // connectRoCE joins two queue pairs in a reliable connection. They agree on

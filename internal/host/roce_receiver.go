@@ -31,10 +31,14 @@ func newRoCEReceiver(flow *Flow, spec *Spec, back *wire.Envelope, peer wire.QP, 
 	}
 }
 
-func (r *roceReceiver) receive(now vtime.Time, ecn wire.ECN, l4 []byte, length int) {
-	bth := wire.BTH(l4[wire.UDPLen:])
+// receive takes a datagram whose length, headers and ICRC included, is given.
+func (r *roceReceiver) receive(now vtime.Time, ecn wire.ECN, udp wire.UDP, length int) {
+	bth := wire.BTH(udp[wire.UDPLen:])
 	op, payload := bth.Opcode(), length-roceHeaders-bth.Pad()-wire.ICRCLen
-	if op > wire.SendOnly || payload <= 0 {
+	if op == wire.SendLastImm || op == wire.SendOnlyImm {
+		payload -= wire.ImmediateLen
+	}
+	if op > wire.SendOnlyImm || payload <= 0 {
 		return
 	}
 	if ecn == wire.CE && now >= r.quietUntil {
@@ -44,7 +48,7 @@ func (r *roceReceiver) receive(now vtime.Time, ecn wire.ECN, l4 []byte, length i
 	case ahead == 0:
 		r.expected++
 		r.naked = false
-		if op == wire.SendLast || op == wire.SendOnly {
+		if op >= wire.SendLast {
 			r.messages++
 		}
 		r.flow.progress(now, units.Bytes(payload))

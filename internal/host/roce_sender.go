@@ -94,8 +94,16 @@ func (s *roceSender) nextPacket(now vtime.Time) *wire.Frame {
 		}
 	}
 	f := s.flow.dataFrame(s.nic.frames)
-	udp := stampRoCE(f, &s.template, bth, 0, payload)
-	sealRoCE(f, &s.template, udp, payload, s.icrc(f, udp, payload))
+	immediate := 0
+	if last && padded(payload) < shortestPlainEnd {
+		bth.Opcode, immediate = bth.Opcode+wire.SendLastImm-wire.SendLast, wire.ImmediateLen
+	}
+	udp := stampRoCE(f, &s.template, bth, immediate, payload)
+	if payload == s.payload && immediate == 0 {
+		sealRoCE(f, &s.template, udp, payload, s.fullICRC(f, udp))
+	} else {
+		sealRoCE(f, &s.template, udp, payload, plainICRC(f, &s.template, payload))
+	}
 	return f
 }
 
@@ -111,16 +119,13 @@ func sendOpcode(first, last bool) wire.Opcode {
 	return wire.SendMiddle
 }
 
-// icrc reads the first full packet and a short last one, and looks up the rest.
-func (s *roceSender) icrc(f *wire.Frame, udp wire.UDP, payload int) uint32 {
-	if payload != s.payload {
-		return plainICRC(f, &s.template, payload)
-	}
+// fullICRC returns the ICRC of a full packet. It reads the first, and looks up the rest.
+func (s *roceSender) fullICRC(f *wire.Frame, udp wire.UDP) uint32 {
 	l3, _ := s.template.Offsets()
 	ip, bth := wire.IP(f.Data[l3:]), wire.BTH(udp[wire.UDPLen:])
 	if s.icrcs == nil {
-		s.icrcs = s.env.icrcTable(padded(payload))
-		s.icrcRest = plainICRC(f, &s.template, payload) ^ s.icrcs.Part(ip, bth)
+		s.icrcs = s.env.icrcTable(padded(s.payload))
+		s.icrcRest = plainICRC(f, &s.template, s.payload) ^ s.icrcs.Part(ip, bth)
 	}
 	return s.icrcRest ^ s.icrcs.Part(ip, bth)
 }
@@ -142,8 +147,8 @@ func (s *roceSender) resume(now vtime.Time) {
 	}
 }
 
-func (s *roceSender) receive(now vtime.Time, _ wire.ECN, l4 []byte, _ int) {
-	switch bth := wire.BTH(l4[wire.UDPLen:]); {
+func (s *roceSender) receive(now vtime.Time, bth wire.BTH) {
+	switch {
 	case bth.Opcode() == wire.CNP:
 		s.flow.stats.CNPsReceived++
 		was := s.rate.pace.Bytes(s.lastLen)

@@ -31,8 +31,8 @@ func newTCPReceiver(end tcpEnd, spec *Spec, clock *vtime.Queue) *tcpReceiver {
 	return r
 }
 
-func (r *tcpReceiver) receive(now vtime.Time, ecn wire.ECN, l4 []byte, length int) {
-	header := wire.TCP(l4)
+// receive takes a segment whose length, header included, is given.
+func (r *tcpReceiver) receive(now vtime.Time, ecn wire.ECN, header wire.TCP, length int) {
 	flags, payload := header.Flags(), units.Bytes(length-header.Len())
 	if flags&wire.SYN != 0 {
 		r.accept(now, header)

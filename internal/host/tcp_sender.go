@@ -121,8 +121,7 @@ func (s *tcpSender) connect(now vtime.Time) *wire.Frame {
 	return s.syn(0)
 }
 
-func (s *tcpSender) receive(now vtime.Time, _ wire.ECN, l4 []byte, _ int) {
-	header := wire.TCP(l4)
+func (s *tcpSender) receive(now vtime.Time, header wire.TCP) {
 	switch kind := header.Flags() & (wire.SYN | wire.ACK); {
 	case kind == wire.ACK && s.state >= open:
 		s.acknowledged(now, header)

@@ -39,15 +39,23 @@ func (h Headers) Ports(f *Frame) uint32 {
 // that is too short, has a header cut off, or has an IP header whose version
 // or lengths are wrong. It looks no further than the outermost IP header.
 func Parse(f *Frame) (h Headers, ok bool) {
+	ok = h.Parse(f)
+	return h, ok
+}
+
+// Parse is [Parse] in place, for the per-frame path: a Headers that is written
+// field by field and then copied stalls the processor.
+func (h *Headers) Parse(f *Frame) bool {
+	*h = Headers{}
 	b := f.Data
 	if len(b) < EthernetLen || f.Size < MinFrame {
-		return h, false
+		return false
 	}
 	at := EthernetLen
 	h.Type = Ethernet(b).Type()
 	for tags := 0; tags < maxVLANTags && (h.Type == TypeVLAN || h.Type == TypeServiceTag); tags++ {
 		if len(b) < at+TagLen {
-			return h, false
+			return false
 		}
 		if tags == 0 {
 			h.Tagged, h.TCI = true, TCI(binary.BigEndian.Uint16(b[at:]))
@@ -57,7 +65,7 @@ func Parse(f *Frame) (h Headers, ok bool) {
 	}
 	if h.Type == TypeCNTag {
 		if len(b) < at+TagLen {
-			return h, false
+			return false
 		}
 		h.CNTag, h.Type = uint8(at-2), EtherType(binary.BigEndian.Uint16(b[at+2:]))
 		at += TagLen
@@ -67,7 +75,7 @@ func Parse(f *Frame) (h Headers, ok bool) {
 	switch h.Type {
 	case TypeIPv4:
 		if len(ip) < IPv4Len || ip[0]>>4 != 4 {
-			return h, false
+			return false
 		}
 		header, total := int(ip[0]&0xf)*4, int(binary.BigEndian.Uint16(ip[2:]))
 		h.Proto = Protocol(ip[9])
@@ -75,14 +83,14 @@ func Parse(f *Frame) (h Headers, ok bool) {
 		if binary.BigEndian.Uint16(ip[6:])&moreFragmentsAndOffset == 0 {
 			h.L4 = uint8(at + header)
 		}
-		return h, header >= IPv4Len && header <= len(ip) && header <= total && total <= room
+		return header >= IPv4Len && header <= len(ip) && header <= total && total <= room
 	case TypeIPv6:
 		if len(ip) < IPv6Len || ip[0]>>4 != 6 {
-			return h, false
+			return false
 		}
 		h.Proto, h.L4 = Protocol(ip[6]), uint8(at+IPv6Len)
-		return h, IPv6Len+int(binary.BigEndian.Uint16(ip[4:])) <= room
+		return IPv6Len+int(binary.BigEndian.Uint16(ip[4:])) <= room
 	default:
-		return h, true
+		return true
 	}
 }

@@ -9,6 +9,7 @@ const RoCEPort = 4791
 const (
 	BTHLen         = 12
 	AETHLen        = 4
+	ImmediateLen   = 4
 	CNPReservedLen = 16
 )
 
@@ -21,7 +22,9 @@ const (
 	SendFirst   Opcode = 0x00
 	SendMiddle  Opcode = 0x01
 	SendLast    Opcode = 0x02
+	SendLastImm Opcode = 0x03 // with immediate data
 	SendOnly    Opcode = 0x04
+	SendOnlyImm Opcode = 0x05
 	Acknowledge Opcode = 0x11
 	CNP         Opcode = 0x81
 )

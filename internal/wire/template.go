@@ -102,6 +102,14 @@ func (ip IP) PseudoSum(p Protocol, length int) Sum {
 	return (Sum(p) + Sum(length)).Add(ip.Addresses())
 }
 
+// Len returns the length of the packet, header included.
+func (ip IP) Len() int {
+	if ip.Is4() {
+		return int(binary.BigEndian.Uint16(ip[2:]))
+	}
+	return IPv6Len + int(binary.BigEndian.Uint16(ip[4:]))
+}
+
 // Src returns the source address: 4 or 16 bytes.
 func (ip IP) Src() []byte {
 	both := ip.Addresses()

@@ -21,9 +21,19 @@ func (u UDP) HasChecksum() bool { return u[6]|u[7] != 0 }
 // else it covers: the pseudo-header, and any bytes after the view.
 func (u UDP) SetChecksum(rest Sum) {
 	u[6], u[7] = 0, 0
-	sum := rest.Add(u).Checksum()
-	if sum == 0 {
-		sum = 0xffff // zero would mean that there is none
+	u.putChecksum(rest.Add(u))
+}
+
+// Encode completes a header that has its ports, for a datagram of n bytes whose payload is zeros.
+func (u UDP) Encode(n int, pseudo Sum) {
+	u.SetLength(n)
+	u.putChecksum(pseudo + Sum(binary.BigEndian.Uint32(u)) + Sum(n))
+}
+
+func (u UDP) putChecksum(sum Sum) {
+	checksum := sum.Checksum()
+	if checksum == 0 {
+		checksum = 0xffff // zero would mean that there is none
 	}
-	binary.BigEndian.PutUint16(u[6:], sum)
+	binary.BigEndian.PutUint16(u[6:], checksum)
 }
