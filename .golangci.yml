@@ -20,6 +20,9 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    misspell:
+      ignore-rules:
+        - ect # ECN-capable transport
     nolintlint:
       require-explanation: true
       require-specific: true

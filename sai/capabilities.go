@@ -19,6 +19,9 @@ type Capabilities struct {
 	WRED      WREDCapabilities
 	// Persistent is true if the chip keeps its state while the driver is closed.
 	Persistent bool
+	// Model is true for a chip in software. On hardware, a port stays down until
+	// the config covers it, since there is no spanning tree.
+	Model bool
 }
 
 // BufferCapabilities describes the shared buffer.

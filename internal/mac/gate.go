@@ -111,3 +111,10 @@ func (g *Gate) settle(now vtime.Time) {
 		g.changed.Fire(now)
 	}
 }
+
+// ClearTimes starts [Gate.PausedFor] again from zero.
+func (g *Gate) ClearTimes(now vtime.Time) {
+	for p := range g.total {
+		g.total[p], g.since[p] = 0, now
+	}
+}

@@ -1,0 +1,23 @@
+package asicsim
+
+// ClearCounters zeroes every counter, and lowers every watermark to the present level.
+func (c *Chip) ClearCounters() {
+	now := c.clock.Now()
+	for i := range c.pools {
+		p := &c.pools[i]
+		p.peak, p.headroomPeak = p.used, p.headroomUsed
+	}
+	for i := range c.ports {
+		p := &c.ports[i]
+		p.traffic, p.pauser.stats, p.drops = Traffic{}, PauseStats{}, [reasonCount]uint64{}
+		p.gate.ClearTimes(now)
+		for j := range p.groups {
+			g, q := &p.groups[j], &p.queues[j]
+			g.received, g.dropped = Tally{}, Tally{}
+			g.peak, g.peakLimit, g.headroomPeak, g.wanted = g.held+g.headroom, 0, g.headroom, g.headroom
+			q.advance(now)
+			q.sent, q.marked, q.dropped, q.wredDropped = Tally{}, Tally{}, Tally{}, Tally{}
+			q.peak, q.area = q.held, Area{}
+		}
+	}
+}

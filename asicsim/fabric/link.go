@@ -1,0 +1,93 @@
+package fabric
+
+import (
+	"strconv"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/internal/random"
+	"github.com/weir-nos/weir/internal/vtime"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Cable is what a link is made of. Its speed is the transmitters' affair.
+type Cable struct {
+	Delay units.Duration // one way
+	Loss  units.Fraction // the chance that a frame arrives with a wrong FCS
+}
+
+// Link is a full-duplex link.
+type Link struct {
+	// lanes[i] carries frames to end i. End 0 is a switch; end 1 is a switch or a host.
+	lanes [2]lane
+	ends  [2]Port
+}
+
+// lane is one direction of a link. Frames arrive in order, so only the first needs a timer.
+type lane struct {
+	timer  vtime.Timer
+	frames wire.FIFO
+	Cable
+	port    *asicsim.Port // the receiver is this, or else host
+	host    *Host
+	tap     *tap
+	network *Network
+	link    *Link
+	random  random.Stream
+}
+
+func (n *Network) addLink(cable Cable) *Link {
+	l := new(Link)
+	for i := range l.lanes {
+		ln := &l.lanes[i]
+		ln.Cable, ln.network, ln.link = cable, n, l
+		ln.random = random.New(n.env.Seed, "lane "+strconv.Itoa(2*len(n.links)+i))
+		ln.timer.Init(&n.clock, vtime.Arrive, ln)
+	}
+	n.links = append(n.links, l)
+	return l
+}
+
+func (l *Link) plug(end int, p Port, reaction units.Duration) {
+	l.ends[end], p.Switch.links[p.ID] = p, l
+	l.lanes[end].port = p.Switch.Chip.Port(p.ID)
+	l.lanes[end].port.Plug(&l.lanes[1-end], reaction)
+}
+
+// Carry implements [mac.Cable].
+func (ln *lane) Carry(f *wire.Frame, end vtime.Time) {
+	if f.Due = end + ln.Delay; ln.frames.Head() == nil {
+		ln.timer.Set(f.Due)
+	}
+	ln.frames.Push(f)
+}
+
+// Fire delivers the first frame.
+func (ln *lane) Fire(now vtime.Time) {
+	f, n := ln.frames.Pop(), ln.network
+	if next := ln.frames.Head(); next != nil {
+		ln.timer.Set(next.Due)
+	}
+	if ln.Loss != 0 && n.started && units.Fraction(ln.random.Below(uint32(units.Whole))) < ln.Loss {
+		ln.corrupt(f)
+		return
+	}
+	if ln.tap != nil {
+		ln.tap.record(now-n.env.Epoch, f, ln.host)
+	}
+	if ln.host == nil {
+		ln.port.Receive(f)
+		return
+	}
+	n.digest.add(now-n.env.Epoch, f)
+	ln.host.Receive(f)
+}
+
+// corrupt ends a frame with a wrong FCS. On its way to a host, it is charged to the port that sent it.
+func (ln *lane) corrupt(f *wire.Frame) {
+	if ln.host != nil {
+		ln.link.lanes[0].port.ReceiveCorrupt(f)
+	} else {
+		ln.port.ReceiveCorrupt(f)
+	}
+}

@@ -1,0 +1,103 @@
+package fabric
+
+import (
+	"slices"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Loss is the frames that one place dropped for one reason.
+type Loss struct {
+	Switch int // in the order that they were added
+	// Drop is the first of them.
+	asicsim.Drop
+	First units.Duration // since the start
+	// Data counts the flows' own frames, and Feedback their acknowledgements and notifications.
+	Data, Feedback int64
+}
+
+type lossKey struct {
+	sw     int32
+	port   asicsim.PortID
+	index  uint8
+	reason asicsim.Reason
+}
+
+type losses struct {
+	list  []Loss
+	index map[lossKey]int
+}
+
+// Losses returns where and why frames of flows were lost, in order of first occurrence.
+func (n *Network) Losses() []Loss { return slices.Clone(n.losses.list) }
+
+// probe is a switch as the [asicsim.Probe] of its chip.
+type probe Switch
+
+func (p *probe) Dropped(f *wire.Frame, d asicsim.Drop) {
+	if f.Flow == 0 {
+		return
+	}
+	n := p.network
+	key := lossKey{int32(p.index), d.Port, d.Index, d.Reason}
+	i, ok := n.losses.index[key]
+	if !ok {
+		if n.losses.index == nil {
+			n.losses.index = map[lossKey]int{}
+		}
+		i = len(n.losses.list)
+		n.losses.index[key] = i
+		n.losses.list = append(n.losses.list, Loss{Switch: p.index, Drop: d, First: n.clock.Now() - n.env.Epoch})
+	}
+	if loss, flow := &n.losses.list[i], n.flow(f.Flow); f.Flow.IsData() {
+		loss.Data++
+		flow.Dropped++
+	} else {
+		loss.Feedback++
+		flow.FeedbackDropped++
+	}
+}
+
+// Flooding has only the copy towards the frame's destination count. If there is none, the frame is lost here.
+func (p *probe) Flooding(f *wire.Frame, in asicsim.PortID, ports []asicsim.PortID) int {
+	if f.Flow == 0 {
+		return -1
+	}
+	flow := p.network.flow(f.Flow)
+	to := flow.from
+	if f.Flow.IsData() {
+		to = flow.to
+	}
+	heir := slices.Index(ports, (*Switch)(p).portTo(to))
+	if heir < 0 {
+		p.Dropped(f, asicsim.Drop{Reason: asicsim.NoMember, Port: in})
+	}
+	return heir
+}
+
+// portTo returns the port on a shortest path to a host.
+func (s *Switch) portTo(h *Host) asicsim.PortID {
+	root := h.port.Switch
+	if s == root {
+		return h.port.ID
+	}
+	if root.toward == nil {
+		const none = ^asicsim.PortID(0)
+		root.toward = slices.Repeat([]asicsim.PortID{none}, len(s.network.switches))
+		for queue := []*Switch{root}; len(queue) > 0; queue = queue[1:] {
+			for _, l := range queue[0].links {
+				if l == nil {
+					continue
+				}
+				for _, end := range l.ends {
+					if next := end.Switch; next != nil && next != root && root.toward[next.index] == none {
+						root.toward[next.index], queue = end.ID, append(queue, next)
+					}
+				}
+			}
+		}
+	}
+	return root.toward[s.index]
+}

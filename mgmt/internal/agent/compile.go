@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+	"github.com/weir-nos/weir/sai"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// compiler holds the work of one call to compile.
+type compiler struct {
+	cfg      *config.Config
+	oper     operational
+	caps     *sai.Capabilities
+	state    sai.State
+	ports    []*port
+	buffers  buffers
+	warnings []*doc.Error
+	warned   map[string]bool
+}
+
+// port is a port's config and what has been worked out from it.
+type port struct {
+	config.Port
+	name     string
+	object   sai.Port
+	lossless [units.Priorities]bool                 // by group
+	profiles [units.Priorities]sai.BufferProfileKey // by queue
+}
+
+// compile returns the state that a chip should hold. It is a pure function.
+// What the chip cannot do is left for [hal.Plan] to refuse.
+func compile(cfg *config.Config, oper operational, caps *sai.Capabilities) (sai.State, []*doc.Error, error) {
+	const objectsPerPort = 2*units.Priorities + 6
+	c := &compiler{cfg: cfg, oper: oper, caps: caps, state: make(sai.State, objectsPerPort*len(cfg.Ports)), warned: map[string]bool{}}
+	for _, name := range slices.SortedFunc(maps.Keys(cfg.Ports), doc.CompareNames) {
+		c.ports = append(c.ports, c.port(name))
+	}
+	if err := c.compileBuffers(); err != nil {
+		return nil, nil, err
+	}
+	c.compileQueues()
+	if err := c.compileForwarding(); err != nil {
+		return nil, nil, err
+	}
+	return c.state, c.warnings, nil
+}
+
+// warn notes something that is allowed but is not quite what was asked for.
+// The same words are said once, however many ports they apply to.
+func (c *compiler) warn(path []string, format string, args ...any) {
+	if msg := fmt.Sprintf(format, args...); !c.warned[msg] {
+		c.warned[msg] = true
+		c.warnings = append(c.warnings, c.cfg.Errorf(path, "%s", msg))
+	}
+}
+
+var (
+	trusts = map[config.Trust]sai.Trust{config.TrustPCP: sai.TrustPCP, config.TrustDSCP: sai.TrustDSCP, config.TrustPort: sai.TrustPort}
+	pauses = map[config.Pause]sai.FlowControl{
+		config.PauseSend: sai.SendPause, config.PauseObey: sai.ObeyPause, config.PauseBoth: sai.SendPause | sai.ObeyPause,
+	}
+)
+
+func (c *compiler) port(name string) *port {
+	p, key := &port{Port: c.cfg.Ports[name], name: name}, sai.PortKey(name)
+	if top := c.caps.Ports[key]; p.Speed > top {
+		if _, given := c.cfg.Pos("ports", name, "speed"); !given {
+			p.Speed = top
+		}
+	}
+	o := &p.object
+	*o = sai.Port{
+		ID: key, Speed: p.Speed, AdminUp: p.Enabled && (p.Covered || c.caps.Model), Stopped: c.oper.stopped[key],
+		PVID: p.VLANs.Untagged, MaxFrame: p.MTU + wire.MTUOverhead,
+		Trust: trusts[p.Trust], DefaultClass: p.DefaultClass,
+		Pause: pauses[p.Pause], SendPFC: units.SetOf(p.PFC.Priorities...),
+	}
+	if o.ObeyPFC = o.SendPFC; p.PFC.Asymmetric {
+		o.ObeyPFC = units.AllPriorities
+	}
+	if p.MaxRate != 0 {
+		o.Scheduler = c.scheduler(sai.Scheduler{Type: sai.DWRR, Weight: 1, MaxRate: p.MaxRate, MaxBurst: p.Burst})
+	}
+	c.bindMaps(p)
+	c.state.Put(*o)
+
+	for priority := range o.SendPFC.All() {
+		p.lossless[c.entries(o.PriorityToGroup)[priority]] = true
+	}
+	if o.Pause&sai.SendPause != 0 {
+		for _, group := range c.entries(o.ClassToGroup) {
+			p.lossless[group] = true
+		}
+	}
+	return p
+}

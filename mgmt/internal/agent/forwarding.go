@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/sai"
+)
+
+// compileForwarding makes the bridge's and the router's objects.
+func (c *compiler) compileForwarding() error {
+	router := &c.cfg.Router
+	c.state.Put(sai.Switch{RouterMAC: or(router.MAC, c.caps.MAC), FDBAgeing: c.cfg.Bridge.Ageing, ECMPSeed: router.ECMPSeed})
+
+	neighbours := map[netip.Addr]sai.NeighbourKey{}
+	for id, vlan := range c.cfg.VLANs {
+		key := sai.VLANKey(id)
+		c.state.Put(sai.VLAN{ID: key, Learning: vlan.Learning})
+		for mac, port := range vlan.StaticMACs {
+			c.state.Put(sai.FDBEntry{ID: sai.FDBEntryKey{VLAN: key, MAC: mac}, Member: sai.VLANMemberKey{VLAN: key, Port: sai.PortKey(port)}})
+		}
+		c.routerInterface(sai.RouterInterfaceKey{VLAN: key}, &vlan.Interface, neighbours)
+	}
+	for _, p := range c.ports {
+		if p.VLANs.Untagged != 0 {
+			c.state.Put(sai.VLANMember{ID: sai.VLANMemberKey{VLAN: sai.VLANKey(p.VLANs.Untagged), Port: p.object.ID}})
+		}
+		for _, id := range p.VLANs.Tagged {
+			c.state.Put(sai.VLANMember{ID: sai.VLANMemberKey{VLAN: sai.VLANKey(id), Port: p.object.ID}, Tagged: true})
+		}
+		c.routerInterface(sai.RouterInterfaceKey{Port: p.object.ID}, &p.Interface, neighbours)
+	}
+	for _, prefix := range slices.SortedFunc(maps.Keys(router.Routes), netip.Prefix.Compare) {
+		route := sai.Route{ID: sai.RouteKey{Prefix: prefix}}
+		if _, isNeighbour := neighbours[prefix.Addr()]; c.state[route.ID] != nil || isNeighbour && prefix.IsSingleIP() {
+			return c.cfg.Errorf([]string{"router", "routes", prefix.String()}, "%v is attached to this switch, so it cannot have a route", prefix)
+		}
+		if via := router.Routes[prefix]; len(via) == 1 {
+			route.Via = neighbours[via[0]]
+		} else {
+			route.Group = c.nextHopGroup(via, neighbours)
+		}
+		c.state.Put(route)
+	}
+	return nil
+}
+
+func (c *compiler) routerInterface(key sai.RouterInterfaceKey, given *config.Interface, neighbours map[netip.Addr]sai.NeighbourKey) {
+	if len(given.Addresses) == 0 {
+		return
+	}
+	c.state.Put(sai.RouterInterface{ID: key})
+	for _, address := range given.Addresses {
+		c.state.Put(sai.Route{ID: sai.RouteKey{Prefix: address.Masked()}, Attached: key})
+		own := netip.PrefixFrom(address.Addr(), address.Addr().BitLen())
+		c.state.Put(sai.Route{ID: sai.RouteKey{Prefix: own}, Action: sai.RouteToCPU})
+	}
+	for address, mac := range given.Neighbours {
+		neighbours[address] = sai.NeighbourKey{Interface: key, Address: address}
+		c.state.Put(sai.Neighbour{ID: neighbours[address], MAC: mac})
+	}
+}
+
+// nextHopGroup names a group by its members, so that routes with the same share one.
+func (c *compiler) nextHopGroup(via []netip.Addr, neighbours map[netip.Addr]sai.NeighbourKey) sai.NextHopGroupKey {
+	var (
+		group sai.NextHopGroup
+		names []string
+	)
+	for _, address := range slices.SortedFunc(slices.Values(via), netip.Addr.Compare) {
+		group.Members, names = append(group.Members, neighbours[address]), append(names, address.String())
+	}
+	group.ID = sai.NextHopGroupKey(strings.Join(names, "+"))
+	c.state.Put(group)
+	return group.ID
+}

@@ -1,0 +1,49 @@
+package agent
+
+import (
+	"github.com/weir-nos/weir/sai"
+)
+
+// bindMaps gives a port its maps. One that the config does not name is a
+// built-in one, and so are the entries that a named one leaves out.
+func (c *compiler) bindMaps(p *port) {
+	same, none := func(i uint8) uint8 { return i }, func(uint8) uint8 { return 0 }
+	o, maps, names := &p.object, &c.cfg.Maps, &p.Maps
+
+	o.DSCPToClass = qosMap(c, sai.DSCPToClass, names.DSCPToClass, maps.DSCPToClass, func(dscp uint8) uint8 { return dscp / 8 })
+	o.PCPToClass = qosMap(c, sai.PCPToClass, names.PCPToClass, maps.PCPToClass, same)
+	o.ClassToQueue = qosMap(c, sai.ClassToQueue, names.ClassToQueue, maps.ClassToQueue, same)
+	o.PriorityToQueue = qosMap(c, sai.PriorityToQueue, names.PriorityToQueue, maps.PriorityToQueue, same)
+	o.PriorityToGroup = qosMap(c, sai.PriorityToGroup, names.PriorityToGroup, maps.PriorityToGroup, same)
+	if o.Pause&sai.SendPause != 0 { // each group would need headroom of its own, and to no purpose
+		o.ClassToGroup = qosMap(c, sai.ClassToGroup, names.ClassToGroup+variantMark+"pause", maps.ClassToGroup, none)
+	} else {
+		o.ClassToGroup = qosMap(c, sai.ClassToGroup, names.ClassToGroup, maps.ClassToGroup, same)
+	}
+	if names.DSCPToColour != "" {
+		o.DSCPToColour = qosMap(c, sai.DSCPToColour, names.DSCPToColour, maps.DSCPToColour, none)
+	}
+	if names.PCPToColour != "" {
+		o.PCPToColour = qosMap(c, sai.PCPToColour, names.PCPToColour, maps.PCPToColour, none)
+	}
+}
+
+func qosMap[From, To ~uint8](c *compiler, t sai.MapType, name string, given map[string]map[From]To, otherwise func(uint8) uint8) sai.QoSMapKey {
+	key := sai.QoSMapKey{Type: t, Name: name}
+	if name == "" {
+		key.Name = variantMark + "default"
+	}
+	if c.state[key] == nil {
+		entries := make([]uint8, t.Len())
+		for i := range entries {
+			entries[i] = otherwise(uint8(i))
+		}
+		for from, to := range given[baseName(name)] {
+			entries[from] = uint8(to)
+		}
+		c.state.Put(sai.QoSMap{ID: key, Entries: entries})
+	}
+	return key
+}
+
+func (c *compiler) entries(k sai.QoSMapKey) []uint8 { return sai.Get[sai.QoSMap](c.state, k).Entries }
