@@ -21,3 +21,13 @@ func (c *Chip) ClearCounters() {
 		}
 	}
 }
+
+// Discards returns the drops that are charged to the port itself, and not to a group or a queue.
+func (s *PortStats) Discards() (frames int64) {
+	for i, n := range s.Drops {
+		if r := Reason(i); !r.AtGroup() && !r.AtQueue() && r != Trapped {
+			frames += int64(n)
+		}
+	}
+	return frames
+}

@@ -63,11 +63,7 @@ func portCounters(s asicsim.PortStats) values {
 		sai.RxFrames: uint64(s.RxFrames), sai.RxBytes: uint64(s.RxBytes),
 		sai.TxFrames: uint64(s.TxFrames), sai.TxBytes: uint64(s.TxBytes),
 		sai.RxPause: uint64(s.Pauses.Received.Link), sai.TxPause: uint64(s.Pauses.Sent.Link),
-	}
-	for i, n := range s.Drops {
-		if r := asicsim.Reason(i); !r.AtGroup() && !r.AtQueue() && r != asicsim.Trapped {
-			v[sai.DropFrames] += n
-		}
+		sai.DropFrames: uint64(s.Discards()),
 	}
 	for p := range units.AllPriorities.All() {
 		v[sai.RxPFC(p)] = uint64(s.Pauses.Received.ByPriority[p])

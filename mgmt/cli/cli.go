@@ -1,0 +1,109 @@
+// Package cli is the weir command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+)
+
+// Exit statuses.
+const (
+	exitOK       = 0
+	exitFailed   = 1 // an expectation or a check
+	exitBadInput = 2 // or bad usage
+	exitMachine  = 3 // or a driver
+)
+
+// errFailed ends a command that has already reported what failed.
+var errFailed = errors.New("failed")
+
+// Main runs the command with these arguments, which leave out the program's
+// name, and returns its exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	started := false
+	root := &cobra.Command{
+		Use:   "weir",
+		Short: "Switch firmware for lossless Ethernet",
+		Long: "Weir is switch firmware for lossless Ethernet, with a software ASIC to test configs on.\n\n" +
+			"Exit status: 0 success; 1 an expectation failed; 2 bad input or usage; 3 the machine or a driver failed.",
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmd.ValidateRequiredFlags()
+			started = err == nil
+			return err
+		},
+	}
+	root.AddCommand(runCommand(), importCommand(), versionCommand())
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	_, badInput := errors.AsType[*doc.Error](err)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFailed):
+		return exitFailed
+	case !started:
+		say(stderr, "weir: ", err)
+		fmt.Fprintf(stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return exitBadInput
+	case badInput:
+		say(stderr, "weir: ", err)
+		return exitBadInput
+	}
+	say(stderr, "weir: ", err)
+	return exitMachine
+}
+
+// say writes an error, line by line. It may quote a user's file, so what could
+// control a terminal is escaped.
+func say(w io.Writer, prefix string, err error) {
+	for line := range strings.Lines(err.Error()) {
+		var b strings.Builder
+		for _, r := range strings.TrimSuffix(line, "\n") {
+			if unicode.IsPrint(r) || r == '\t' {
+				b.WriteRune(r)
+			} else {
+				b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+			}
+		}
+		fmt.Fprintln(w, prefix+b.String())
+	}
+}
+
+func warn[E error](w io.Writer, warnings []E) {
+	for _, warning := range warnings[:min(len(warnings), doc.MaxFaults)] {
+		say(w, "warning: ", warning)
+	}
+	if n := len(warnings) - doc.MaxFaults; n > 0 {
+		fmt.Fprintf(w, "warning: and %d more\n", n)
+	}
+}
+
+// exactly requires one argument, and names it if it is missing.
+func exactly(name string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("expected one %s, and got %d", name, len(args))
+		}
+		return nil
+	}
+}

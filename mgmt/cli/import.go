@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weir-nos/weir/hal/sim"
+	"github.com/weir-nos/weir/mgmt/internal/agent"
+	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+	"github.com/weir-nos/weir/mgmt/internal/importer"
+	"github.com/weir-nos/weir/mgmt/internal/scenario"
+	"github.com/weir-nos/weir/sai"
+)
+
+type importFlags struct {
+	from, chip string
+	json       bool
+}
+
+func importCommand() *cobra.Command {
+	var f importFlags
+	cmd := &cobra.Command{
+		Use:   "import --from FORMAT FILE...",
+		Short: "Translate a vendor's config into Weir's",
+		Long: "Import prints a vendor's config as a native one. A later file wins, field by field.\n" +
+			"What it could only approximate, or does not support, is listed on standard error.",
+		Example: "  weir import --from sonic qos.json buffers.json pg_profile_lookup.ini --chip tomahawk",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.from, "from", "", "the files' `FORMAT`: sonic")
+	flags.StringVar(&f.chip, "chip", "", "also check that the config fits this `CHIP`: a name, or the path of a profile")
+	flags.BoolVar(&f.json, "json", false, "print the config and an account of every statement as JSON")
+	cobra.CheckErr(cmd.MarkFlagRequired("from"))
+	return cmd
+}
+
+func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
+	result, err := scenario.Import(f.from, paths, doc.Pos{File: "--from"})
+	if err != nil {
+		return err
+	}
+	layer, err := config.NewLayer(result.Config)
+	if err != nil {
+		return err
+	}
+	warnings, err := f.check(layer)
+	if err != nil {
+		return err
+	}
+	warn(cmd.ErrOrStderr(), warnings)
+	if f.json {
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(struct {
+			Config     *config.Layer        `json:"config"`
+			Statements []importer.Statement `json:"statements"`
+		}{layer, append([]importer.Statement{}, result.Statements...)})
+	}
+	account(cmd.ErrOrStderr(), result.Statements)
+	return layer.WriteYAML(cmd.OutOrStdout())
+}
+
+// check validates the config, and with a chip, compiles it for that chip.
+func (f *importFlags) check(layer *config.Layer) ([]*doc.Error, error) {
+	names, pos := layer.PortNames(), doc.Pos{File: "--chip"}
+	if f.chip == "" {
+		cfg, err := layer.Resolve(names)
+		if err != nil {
+			return nil, err
+		}
+		return cfg.Warnings, nil
+	}
+	profile, err := scenario.LoadChip(f.chip, ".", pos)
+	if err != nil {
+		return nil, err
+	}
+	ports := make([]sai.PortKey, len(names))
+	for i, name := range names {
+		ports[i] = sai.PortKey(name)
+	}
+	caps := sim.Capabilities(profile, ports)
+	return agent.Check(layer, &caps)
+}
+
+// account lists what was not simply mapped, giving each note once, and then the totals.
+func account(w io.Writer, statements []importer.Statement) {
+	type note struct {
+		status importer.Status
+		text   string
+	}
+	var firsts []importer.Statement
+	repeats, totals := map[note]int{}, map[importer.Status]int{}
+	for _, s := range statements {
+		if totals[s.Status]++; s.Status == importer.Approximated || s.Status == importer.Unsupported {
+			if repeats[note{s.Status, s.Note}]++; repeats[note{s.Status, s.Note}] == 1 {
+				firsts = append(firsts, s)
+			}
+		}
+	}
+	for _, s := range firsts {
+		text := s.Note
+		if n := repeats[note{s.Status, s.Note}]; n > 1 {
+			text += fmt.Sprintf(" (and %d more like it)", n-1)
+		}
+		say(w, "", doc.Errorf(doc.Pos{File: s.File, Line: s.Line}, string(s.Status), "%s", text))
+	}
+	fmt.Fprintf(w, "%d statements: %d mapped, %d approximated, %d unsupported, %d unrelated\n", len(statements),
+		totals[importer.Mapped], totals[importer.Approximated], totals[importer.Unsupported], totals[importer.Unrelated])
+}

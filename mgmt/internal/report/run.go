@@ -1,0 +1,88 @@
+// Package report holds what a run found, and writes it for people and for programs.
+package report
+
+import (
+	"iter"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/mgmt/internal/scenario"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Run is the result of one scenario.
+type Run struct {
+	File       string
+	Duration   units.Duration
+	Digest     string
+	CPUSeconds float64 // without set-up
+	Outcomes   []scenario.Outcome
+	// Metrics yields every metric, and may reuse each one's Name.
+	Metrics iter.Seq[scenario.Metric]
+
+	Totals Totals
+	Queues []Queue // those in which frames waited, hottest first
+	Groups []Group // the lossless ones that saw a frame, nearest to loss first
+	Losses []Loss  // largest first
+	Flows  []Flow
+}
+
+// Passed reports whether every expectation held.
+func (r *Run) Passed() bool { return r.failures() == 0 }
+
+func (r *Run) failures() (n int) {
+	for _, o := range r.Outcomes {
+		if !o.Passed {
+			n++
+		}
+	}
+	return n
+}
+
+// Totals is the whole run's counts. The first four are of the flows' own frames.
+type Totals struct {
+	Sent, Delivered, Drops, InFlight int64
+	FeedbackDrops                    int64
+	Hops, Marked, Pauses, CNPs       int64
+}
+
+// Queue is an egress queue.
+type Queue struct {
+	Name                       string
+	Peak, Mean                 units.Bytes
+	Transmitted, Marked, Drops int64
+}
+
+// Group is a lossless ingress group.
+type Group struct {
+	Name string
+	Peak units.Bytes
+	// Threshold is the level at which it would pause, at the moment of its peak.
+	Threshold              units.Bytes
+	Headroom, HeadroomPeak units.Bytes
+	// Missing is how much more headroom it needed, in its worst pause.
+	Missing units.Bytes
+	Pauses  int64 // sent by its port
+}
+
+// Loss is the frames that one place dropped for one reason.
+type Loss struct {
+	Place          string
+	Reason         asicsim.Reason
+	Data, Feedback int64
+	First          units.Duration
+	Missing        units.Bytes // of headroom, if that is the reason
+	// Why says which limit was met, and Advice, if not empty, what led to that.
+	Why, Advice string
+}
+
+// Flow is one named flow, over all its senders.
+type Flow struct {
+	Name      string
+	Goodput   units.Rate
+	Pairs     int
+	Completed int
+	Slowest   units.Duration // the longest completion time
+	// Unfinished, if not empty, names the sender that has been longest without
+	// progress, among those that have an end and did not reach it.
+	Unfinished string
+}

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/weir-nos/weir/mgmt/internal/scenario"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// The summary is cut to fit a screen. The JSON has the rest.
+const (
+	screenWidth   = 100
+	shownFailures = 5
+	shownRows     = 3
+)
+
+// WriteSummary writes the verdict, the totals, the hottest queues and groups,
+// each cause of loss, and the flows.
+func (r *Run) WriteSummary(w io.Writer) error {
+	var b bytes.Buffer
+	r.verdict(&b)
+	t := r.Totals
+	fmt.Fprintf(&b, "sent %s, delivered %s, dropped %s, in flight %s; marked %s, pauses %s, CNPs %s\n",
+		count(t.Sent), count(t.Delivered), count(t.Drops), count(t.InFlight), count(t.Marked), count(t.Pauses), count(t.CNPs))
+
+	table(&b, "Hot queues\tpeak\tmean\tsent\tmarked\tdropped", r.Queues, func(q Queue) []string {
+		return []string{q.Name, Size(q.Peak), Size(q.Mean), count(q.Transmitted), count(q.Marked), count(q.Drops)}
+	})
+	table(&b, "Lossless groups\tpeak\tthreshold then\tpauses\theadroom\tmargin", r.Groups, func(g Group) []string {
+		margin := Size(g.Headroom - g.HeadroomPeak)
+		if g.Missing > 0 {
+			margin = "-" + Size(g.Missing)
+		}
+		return []string{g.Name, Size(g.Peak), Size(g.Threshold), count(g.Pauses), Size(g.Headroom), margin}
+	})
+	r.losses(&b)
+	r.flows(&b)
+	_, err := w.Write(b.Bytes())
+	return err
+}
+
+func (r *Run) verdict(b *bytes.Buffer) {
+	switch failed, all := r.failures(), len(r.Outcomes); {
+	case failed > 0:
+		fmt.Fprintf(b, "FAIL  %s: %d of %s failed in %v\n", r.File, failed, plural(int64(all), "expectation"), r.Duration)
+	case all == 0:
+		fmt.Fprintf(b, "DONE  %s: ran for %v, with no expectations\n", r.File, r.Duration)
+	default:
+		fmt.Fprintf(b, "PASS  %s: %s held in %v\n", r.File, plural(int64(all), "expectation"), r.Duration)
+	}
+	failed := slices.DeleteFunc(slices.Clone(r.Outcomes), func(o scenario.Outcome) bool { return o.Passed })
+	for _, o := range failed[:min(len(failed), shownFailures)] {
+		place := o.Pos.File
+		if o.Pos.Line > 0 {
+			place = "line " + strconv.Itoa(o.Pos.Line)
+		}
+		wrap(b, "  ", place+": "+explain(o))
+	}
+	more(b, len(failed)-shownFailures)
+}
+
+// explain says what an expectation found.
+func explain(o scenario.Outcome) string {
+	m := o.Shown[0]
+	text := fmt.Sprintf("%s is %v, expected %s", strings.Join(m.Name, ":"), m, o.Want)
+	if m.Unset {
+		text = fmt.Sprintf("%s has no value, since the flow did not complete; expected %s", strings.Join(m.Name, ":"), o.Want)
+	}
+	if o.Failed > 1 {
+		text += fmt.Sprintf(" (%d of %d matches failed)", o.Failed, o.Matched)
+	}
+	return text
+}
+
+// losses gives each reason once, with the place that lost most to it.
+func (r *Run) losses(b *bytes.Buffer) {
+	if len(r.Losses) > 0 {
+		b.WriteString("\nLoss\n")
+	}
+	for rest := slices.Clone(r.Losses); len(rest) > 0; {
+		worst, places, frames := rest[0], len(rest), int64(0)
+		rest = slices.DeleteFunc(rest, func(l Loss) bool {
+			if l.Reason == worst.Reason {
+				frames += l.Data + l.Feedback
+			}
+			return l.Reason == worst.Reason
+		})
+		text := fmt.Sprintf("%s dropped %s", worst.Place, plural(worst.Data+worst.Feedback, "frame"))
+		if worst.Feedback > 0 {
+			text += fmt.Sprintf(", %s of them feedback,", count(worst.Feedback))
+		}
+		text += fmt.Sprintf(" from %s (%v): %s.", Time(worst.First), worst.Reason, worst.Why)
+		if worst.Advice != "" {
+			text += " " + worst.Advice + "."
+		}
+		if others := places - len(rest) - 1; others > 0 {
+			text += fmt.Sprintf(" Likewise %s at %s.", count(frames-worst.Data-worst.Feedback), plural(int64(others), "other place"))
+		}
+		wrap(b, "  ", text)
+	}
+}
+
+func (r *Run) flows(b *bytes.Buffer) {
+	flows := slices.Clone(r.Flows)
+	slices.SortStableFunc(flows, func(x, y Flow) int { return min(len(y.Unfinished), 1) - min(len(x.Unfinished), 1) })
+	table(b, "Flows\tgoodput\tcompleted\tslowest", flows, func(f Flow) []string {
+		completed, slowest := fmt.Sprintf("%d of %d", f.Completed, f.Pairs), "-"
+		if f.Completed == f.Pairs {
+			slowest = Time(f.Slowest)
+		} else if f.Unfinished == "" {
+			completed = "endless"
+		}
+		return []string{f.Name, quantity(scenario.BitsPerSecond, float64(f.Goodput)), completed, slowest}
+	})
+	for _, f := range flows[:min(len(flows), shownRows)] {
+		if f.Unfinished != "" {
+			wrap(b, "  ", f.Name+" did not finish: "+f.Unfinished+".")
+		}
+	}
+}
+
+// table writes the first rows under a heading, which says if there are more.
+func table[T any](b *bytes.Buffer, heading string, rows []T, cells func(T) []string) {
+	if len(rows) == 0 {
+		return
+	}
+	if len(rows) > shownRows {
+		heading = strings.Replace(heading, "\t", fmt.Sprintf(" (%d of %s)\t", shownRows, count(int64(len(rows)))), 1)
+	}
+	tw := tabwriter.NewWriter(b, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(tw, "\n%s\n", heading)
+	for _, row := range rows[:min(len(rows), shownRows)] {
+		fmt.Fprintf(tw, "  %s\n", strings.Join(cells(row), "\t"))
+	}
+	tw.Flush()
+}
+
+func more(b *bytes.Buffer, n int) {
+	if n > 0 {
+		fmt.Fprintf(b, "  and %d more\n", n)
+	}
+}
+
+// wrap writes a paragraph with a hanging indent.
+func wrap(b *bytes.Buffer, indent, text string) {
+	line := indent
+	for word := range strings.FieldsSeq(text) {
+		if strings.TrimSpace(line) != "" && len(line)+len(word) > screenWidth {
+			fmt.Fprintln(b, strings.TrimRight(line, " "))
+			line = indent + "  "
+		}
+		line += word + " "
+	}
+	fmt.Fprintln(b, strings.TrimRight(line, " "))
+}
+
+func quantity(u scenario.Unit, value float64) string {
+	return scenario.Metric{Unit: u, Value: value}.String()
+}
+
+// Size returns a size to about four figures.
+func Size(b units.Bytes) string { return quantity(scenario.Bytes, float64(b)) }
+
+// Time returns a time to about four figures.
+func Time(d units.Duration) string { return quantity(scenario.Seconds, d.Seconds()) }
+
+func count(n int64) string { return strconv.FormatInt(n, 10) }
+
+func plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}

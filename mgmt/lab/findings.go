@@ -1,0 +1,80 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/mgmt/internal/report"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// findings gathers what the run shows, with what matters most first.
+func (l *Lab) findings() *report.Run {
+	r := &report.Run{
+		File: l.scenario.File, Duration: l.scenario.Duration, Digest: l.network.Digest(),
+		Metrics: l.metrics, Totals: l.totals(),
+	}
+	for p := range l.linkedPorts() {
+		for i := range units.Priorities {
+			q := p.QueueStats(units.Queue(i))
+			if mean := units.Bytes(math.Round(l.meanBytes(p, units.Queue(i), &q))); mean > 0 || p.bytes(q.Peak) > 2*wire.MaxFrame || q.Marked.Frames+q.Dropped.Frames > 0 {
+				r.Queues = append(r.Queues, report.Queue{
+					Name: p.name() + ":" + queueNames[i], Peak: p.bytes(q.Peak), Mean: mean,
+					Transmitted: q.Sent.Frames, Marked: q.Marked.Frames, Drops: q.Dropped.Frames,
+				})
+			}
+			if g := p.GroupStats(units.Group(i)); g.Lossless && (g.Peak > 0 || g.Dropped.Frames > 0) {
+				r.Groups = append(r.Groups, report.Group{
+					Name: p.name() + ":" + groupNames[i], Peak: p.bytes(g.Peak), Threshold: p.bytes(g.PeakLimit),
+					Headroom: p.bytes(g.HeadroomLimit), HeadroomPeak: p.bytes(g.HeadroomPeak), Missing: p.missing(&g),
+					Pauses: p.Stats().Pauses.Sent.XOFF,
+				})
+			}
+		}
+	}
+	slices.SortStableFunc(r.Queues, func(a, b report.Queue) int {
+		return cmp.Or(cmp.Compare(b.Drops, a.Drops), cmp.Compare(b.Peak, a.Peak))
+	})
+	slices.SortStableFunc(r.Groups, func(a, b report.Group) int {
+		return cmp.Or(cmp.Compare(b.Missing, a.Missing), cmp.Compare(b.HeadroomPeak, a.HeadroomPeak), cmp.Compare(b.Peak, a.Peak))
+	})
+
+	for _, loss := range l.network.Losses() {
+		r.Losses = append(r.Losses, l.explain(loss))
+	}
+	slices.SortStableFunc(r.Losses, func(a, b report.Loss) int { return cmp.Compare(b.Data+b.Feedback, a.Data+a.Feedback) })
+
+	for i, pairs := range l.flows {
+		s := l.sum(pairs...)
+		r.Flows = append(r.Flows, report.Flow{
+			Name: l.scenario.Flows[i].Name, Goodput: s.goodput, Pairs: len(pairs),
+			Completed: s.completed, Slowest: s.slowest, Unfinished: l.unfinished(pairs),
+		})
+	}
+	return r
+}
+
+// unfinished describes the pair that has an end, did not reach it, and has been longest without progress.
+func (l *Lab) unfinished(pairs []*flow) string {
+	pairs = slices.DeleteFunc(slices.Clone(pairs), func(f *flow) bool { return !f.finite() || f.Stats().Done })
+	if len(pairs) == 0 {
+		return ""
+	}
+	f := slices.MinFunc(pairs, func(a, b *flow) int { return cmp.Compare(a.Stats().LastProgress, b.Stats().LastProgress) })
+	stats, hosts := f.Stats(), l.scenario.Hosts
+	text := fmt.Sprintf("%s to %s delivered nothing", hosts[f.From].Name, hosts[f.To].Name)
+	if stats.Goodput > 0 {
+		text = fmt.Sprintf("%s to %s delivered %s, the last of it at %s", hosts[f.From].Name, hosts[f.To].Name,
+			report.Size(stats.Goodput), report.Time(stats.LastProgress-l.network.Epoch()))
+	}
+	if f.Dropped > 0 {
+		text += fmt.Sprintf(", and lost %d of its frames", f.Dropped)
+	}
+	if l.hosts[f.From].Paused().Has(f.spec.Priority) {
+		text += "; the sender is paused"
+	}
+	return text
+}

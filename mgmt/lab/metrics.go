@@ -1,0 +1,178 @@
+package lab
+
+import (
+	"iter"
+	"strconv"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/mgmt/internal/report"
+	"github.com/weir-nos/weir/mgmt/internal/scenario"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// port is a linked port of a switch.
+type port struct {
+	*asicsim.Port
+	node  *node
+	index int
+}
+
+func (p port) name() string { return p.node.Name + ":" + p.node.Ports[p.index] }
+
+func (p port) bytes(c asicsim.Cells) units.Bytes { return units.Bytes(c) * p.node.Chip.Cell }
+
+func (l *Lab) port(sw, index int) port {
+	n := l.nodes[sw]
+	return port{n.hardware.Chip.Port(asicsim.PortID(index)), n, index}
+}
+
+func (l *Lab) linkedPorts() iter.Seq[port] {
+	return func(yield func(port) bool) {
+		for sw, n := range l.nodes {
+			for index, link := range n.links {
+				if link >= 0 && !yield(l.port(sw, index)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (l *Lab) meanBytes(p port, q units.Queue, s *asicsim.QueueStats) float64 {
+	return s.Area.MeanSince(p.node.areas[p.index][q], l.scenario.Duration-l.scenario.MeasureFrom) * float64(p.node.Chip.Cell)
+}
+
+func (l *Lab) totals() report.Totals {
+	t := report.Totals{InFlight: l.network.InFlight()}
+	for _, pairs := range l.flows {
+		s := l.sum(pairs...)
+		t.Sent += s.sent
+		t.Delivered += s.delivered
+		t.Drops += s.drops
+		t.FeedbackDrops += s.feedbackDrops
+		t.CNPs += s.cnps
+	}
+	for p := range l.linkedPorts() {
+		t.Pauses += p.Stats().Pauses.Sent.XOFF
+		for q := range units.Queue(units.Priorities) {
+			s := p.QueueStats(q)
+			t.Hops += s.Sent.Frames
+			t.Marked += s.Marked.Frames
+		}
+	}
+	return t
+}
+
+// emitter yields metrics under one scope at a time, until the consumer has had enough.
+type emitter struct {
+	yield func(scenario.Metric) bool
+	name  []string
+	done  bool
+}
+
+func (e *emitter) scope(parts ...string) { e.name = append(append(e.name[:0], parts...), "") }
+
+func (e *emitter) emit(name string, m scenario.Metric) {
+	e.name[len(e.name)-1], m.Name = name, e.name
+	e.done = e.done || !e.yield(m)
+}
+
+func (e *emitter) number(name string, unit scenario.Unit, value float64) {
+	e.emit(name, scenario.Metric{Unit: unit, Value: value})
+}
+
+func (e *emitter) count(name string, n int64) { e.number(name, scenario.Count, float64(n)) }
+
+func (e *emitter) bytes(name string, b units.Bytes) { e.number(name, scenario.Bytes, float64(b)) }
+
+// metrics yields every metric, as docs/metrics.md lists them.
+func (l *Lab) metrics(yield func(scenario.Metric) bool) {
+	e, t := &emitter{yield: yield}, l.totals()
+	e.scope()
+	e.count("hops", t.Hops)
+	e.count("sent", t.Sent)
+	e.count("delivered", t.Delivered)
+	e.count("drops", t.Drops)
+	e.count("in-flight", t.InFlight)
+	e.count("feedback-drops", t.FeedbackDrops)
+	e.count("marked", t.Marked)
+	e.count("pauses", t.Pauses)
+	e.count("cnps", t.CNPs)
+	for p := range l.linkedPorts() {
+		l.portMetrics(e, p)
+	}
+	for i, pairs := range l.flows {
+		name := l.scenario.Flows[i].Name
+		e.scope("flow", name)
+		l.flowMetrics(e, pairs)
+		e.number("fairness", scenario.Ratio, l.fairness(pairs))
+
+		bySender := map[int][]*flow{}
+		for _, f := range pairs {
+			bySender[f.From] = append(bySender[f.From], f)
+		}
+		for _, f := range pairs {
+			if own := bySender[f.From]; own[0] == f {
+				e.scope("flow", name, l.scenario.Hosts[f.From].Name)
+				l.flowMetrics(e, own)
+			}
+		}
+	}
+}
+
+func numbered(prefix string) (names [units.Priorities]string) {
+	for i := range names {
+		names[i] = prefix + strconv.Itoa(i)
+	}
+	return names
+}
+
+var priorityNames, queueNames, groupNames = numbered("p"), numbered("q"), numbered("pg")
+
+func (l *Lab) portMetrics(e *emitter, p port) {
+	sw, name, stats := p.node.Name, p.node.Ports[p.index], p.Stats()
+	e.scope(sw, name)
+	e.count("pauses-sent", stats.Pauses.Sent.XOFF)
+	e.count("pauses-received", stats.Pauses.Received.XOFF)
+	e.count("discards", stats.Discards())
+	for i := range units.Priorities {
+		e.scope(sw, name, priorityNames[i])
+		e.number("paused-time", scenario.Seconds, stats.PausedFor[i].Seconds())
+
+		q := p.QueueStats(units.Queue(i))
+		e.scope(sw, name, queueNames[i])
+		e.count("transmitted", q.Sent.Frames)
+		e.count("marked", q.Marked.Frames)
+		e.count("drops", q.Dropped.Frames)
+		e.bytes("peak-bytes", p.bytes(q.Peak))
+		e.number("mean-bytes", scenario.Bytes, l.meanBytes(p, units.Queue(i), &q))
+
+		g := p.GroupStats(units.Group(i))
+		e.scope(sw, name, groupNames[i])
+		e.count("drops", g.Dropped.Frames)
+		e.bytes("peak-bytes", p.bytes(g.Peak))
+		e.bytes("threshold-bytes", p.bytes(g.PeakLimit))
+		e.bytes("headroom-bytes", p.bytes(g.HeadroomLimit))
+		e.bytes("headroom-peak-bytes", p.bytes(g.HeadroomPeak))
+		e.bytes("headroom-missing-bytes", p.missing(&g))
+	}
+}
+
+// missing returns how much more headroom a group needed than it got, in its worst pause.
+func (p port) missing(g *asicsim.GroupStats) units.Bytes {
+	if g.HeadroomWanted > g.HeadroomLimit {
+		return p.bytes(g.HeadroomWanted - g.HeadroomLimit)
+	}
+	return p.bytes(g.HeadroomWanted - g.HeadroomPeak) // the shared store ran out first, if anything did
+}
+
+func (l *Lab) flowMetrics(e *emitter, pairs []*flow) {
+	s := l.sum(pairs...)
+	e.count("sent", s.sent)
+	e.count("delivered", s.delivered)
+	e.count("drops", s.drops)
+	e.count("retransmitted", s.retransmitted)
+	e.count("timeouts", s.timeouts)
+	e.number("goodput", scenario.BitsPerSecond, float64(s.goodput))
+	e.emit("completion-time", scenario.Metric{Unit: scenario.Seconds, Value: s.slowest.Seconds(), Unset: s.completed < len(pairs)})
+}

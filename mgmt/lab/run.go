@@ -1,0 +1,183 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/asicsim/fabric"
+	"github.com/weir-nos/weir/internal/vtime"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+	"github.com/weir-nos/weir/mgmt/internal/report"
+	"github.com/weir-nos/weir/mgmt/internal/scenario"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Options says what to record during a run. None of it changes the result.
+type Options struct {
+	// Capture, unless nil, receives a pcapng file: both directions of the links at
+	// CaptureOn, or with none, each frame as a host receives it.
+	Capture   io.Writer
+	CaptureOn []Tap
+	// Progress, unless nil, is told the virtual time several times a second.
+	Progress func(now, end units.Duration)
+}
+
+// Tap is a link to capture.
+type Tap struct {
+	name string
+	link int
+}
+
+// Taps finds the links at SWITCH:PORT, where either may be a range.
+func (l *Lab) Taps(places ...string) ([]Tap, error) {
+	var taps []Tap
+	for _, place := range places {
+		pos := doc.Pos{File: "--pcap-on " + place}
+		left, right, ok := strings.Cut(place, ":")
+		if !ok {
+			return nil, doc.Errorf(pos, "", "write SWITCH:PORT")
+		}
+		switches, err := find(pos, left, "switch", l.switchNames())
+		if err != nil {
+			return nil, err
+		}
+		for _, sw := range switches {
+			n := l.nodes[sw]
+			ports, err := find(pos, right, "port", n.Ports)
+			if err != nil {
+				return nil, err
+			}
+			for _, port := range ports {
+				tap := Tap{n.Name + ":" + n.Ports[port], n.links[port]}
+				if tap.link < 0 {
+					return nil, doc.Errorf(pos, "", "%s is on no link", tap.name)
+				}
+				taps = append(taps, tap)
+			}
+		}
+	}
+	return taps, nil
+}
+
+func (l *Lab) switchNames() (names []string) {
+	for _, n := range l.nodes {
+		names = append(names, n.Name)
+	}
+	return names
+}
+
+// find returns the indexes of the names that text stands for.
+func find(pos doc.Pos, text, what string, known []string) ([]int, error) {
+	names, err := doc.Expand(text)
+	if err != nil {
+		return nil, doc.Errorf(pos, "", "%v", err)
+	}
+	indexes := make([]int, len(names))
+	for i, name := range names {
+		if indexes[i] = slices.Index(known, name); indexes[i] < 0 {
+			return nil, doc.Errorf(pos, "", "there is no %s %q; %s", what, name, doc.Hint(name, known))
+		}
+	}
+	return indexes, nil
+}
+
+// Run runs the scenario to its end. A failed expectation is in the result, and is not an error.
+func (l *Lab) Run(ctx context.Context, opts Options) (*report.Run, error) {
+	if l.ran {
+		return nil, errors.New("a lab runs only once")
+	}
+	l.ran = true
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	l.schedule(ctx, fail)
+	l.scheduleMeasurement()
+	capture := l.startCapture(opts)
+
+	runtime.GC() // what set-up left behind is not the run's to pay for
+	cpu := cpuTime()
+	// The steps adapt to take about a twentieth of a second. They have no effect on what happens.
+	clock, epoch, end := l.network.Clock(), l.network.Epoch(), l.scenario.Duration
+	for now, step := units.Duration(0), units.Microsecond; now < end; {
+		began := time.Now()
+		now = min(now+step, end)
+		clock.RunUntil(epoch + now)
+		if took := time.Since(began); took < 25*time.Millisecond {
+			step = min(2*step, units.Millisecond)
+		} else if took > 100*time.Millisecond {
+			step = max(step/2, units.Nanosecond)
+		}
+		if capture != nil && capture.Err() != nil {
+			fail(capture.Err())
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if opts.Progress != nil {
+			opts.Progress(now, end)
+		}
+	}
+	cpu = cpuTime() - cpu
+	if capture != nil {
+		if err := capture.Flush(); err != nil {
+			return nil, err
+		}
+	}
+
+	outcomes, err := scenario.Evaluate(l.scenario.Expect, l.metrics)
+	if err != nil {
+		return nil, err
+	}
+	run := l.findings()
+	run.CPUSeconds, run.Outcomes = cpu.Seconds(), outcomes
+	return run, nil
+}
+
+func (l *Lab) startCapture(opts Options) *fabric.Capture {
+	if opts.Capture == nil {
+		return nil
+	}
+	capture := fabric.NewCapture(opts.Capture)
+	for _, tap := range opts.CaptureOn {
+		capture.WatchLink(tap.name, l.links[tap.link])
+	}
+	if len(opts.CaptureOn) == 0 {
+		for i, h := range l.hosts {
+			capture.WatchHost(l.scenario.Hosts[i].Name, h)
+		}
+	}
+	return capture
+}
+
+// scheduleMeasurement notes, at measure-from, what means and rates are counted from.
+func (l *Lab) scheduleMeasurement() {
+	timer := new(vtime.Timer)
+	timer.Init(l.network.Clock(), vtime.Control, vtime.Func(func(vtime.Time) {
+		for _, n := range l.nodes {
+			for port := range n.areas {
+				for q := range units.Queue(units.Priorities) {
+					n.areas[port][q] = n.hardware.Chip.Port(asicsim.PortID(port)).QueueStats(q).Area
+				}
+			}
+		}
+		for _, pairs := range l.flows {
+			for _, f := range pairs {
+				f.before = f.Stats().Goodput
+			}
+		}
+	}))
+	timer.Set(l.network.Epoch() + l.scenario.MeasureFrom)
+}
+
+// cpuTime returns the processor time that the whole process has used.
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
