@@ -24,7 +24,8 @@ func (s *pauser) reset() {
 }
 
 // updateLossless works out, from the port's entry, what each group pauses.
-func (p *Port) updateLossless(now vtime.Time) {
+// It starts no frame.
+func (p *Port) updateLossless() {
 	e := &p.entry
 	for i := range p.groups {
 		p.groups[i].pauses = 0
@@ -40,11 +41,18 @@ func (p *Port) updateLossless(now vtime.Time) {
 			g.full, g.refused = false, 0
 		}
 	}
-	p.signal(now)
+	p.updateWanted()
 }
 
 // signal has a pause frame sent if the groups want something else than the sender was told.
 func (p *Port) signal(now vtime.Time) {
+	if p.updateWanted() {
+		p.kick(now)
+	}
+}
+
+// updateWanted reports whether a pause frame is due, and if so puts it first in line.
+func (p *Port) updateWanted() bool {
 	s := &p.pauser
 	s.wanted = 0
 	for i := range p.groups {
@@ -52,10 +60,9 @@ func (p *Port) signal(now vtime.Time) {
 			s.wanted |= g.pauses
 		}
 	}
-	if s.due() && p.up {
-		p.urgent = true
-		p.kick(now)
-	}
+	due := s.due() && p.up
+	p.urgent = p.urgent || due
+	return due
 }
 
 // pauseFrame builds the frame that is due. It carries every priority that is to

@@ -80,6 +80,7 @@ func (p *Port) Set(e *PortEntry) {
 	}
 	p.shaper.set(e.Shaper)
 	p.updateScheduler()
+	p.updateLossless() // before anything that may start a frame
 	p.updateLink()
 	if was.ObeyPause != e.ObeyPause {
 		p.gate.Release(now, units.AllPriorities)
@@ -87,7 +88,6 @@ func (p *Port) Set(e *PortEntry) {
 		p.gate.Release(now, ^e.ObeyPFC)
 	}
 	p.updateBlocked()
-	p.updateLossless(now)
 	p.kick(now)
 }
 
@@ -97,6 +97,7 @@ func (p *Port) SetGroup(index units.Group, e GroupEntry) {
 	g.pool.headroomUsed -= g.headroom
 	g.assign(p.chip, e.Share)
 	g.pool.headroomUsed += g.headroom
+	g.pool.headroomPeak = max(g.pool.headroomPeak, g.pool.headroomUsed)
 	g.headroomLimit, g.xon, g.xonOffset = e.Headroom, e.XON, e.XONOffset
 }
 
