@@ -106,8 +106,12 @@ func (a Area) plus(depth Cells, d units.Duration) Area {
 	return Area{a.hi + hi + carry, lo}
 }
 
-// MeanSince returns the mean depth, in cells, over the time d since an earlier reading.
+// MeanSince returns the mean depth, in cells, over the time d since an earlier
+// reading, or 0 if no time has passed.
 func (a Area) MeanSince(earlier Area, d units.Duration) float64 {
+	if d <= 0 {
+		return 0
+	}
 	lo, borrow := bits.Sub64(a.lo, earlier.lo, 0)
 	whole, rest := bits.Div64(a.hi-earlier.hi-borrow, lo, uint64(d))
 	return float64(whole) + float64(rest)/float64(d)

@@ -39,6 +39,7 @@ func (a *account) assign(c *Chip, s Share) {
 		a.pool = &c.unpooled
 	}
 	a.pool.used += a.shared()
+	a.pool.peak = max(a.pool.peak, a.pool.used)
 }
 
 // shared returns the cells that the account has in its pool.

@@ -49,7 +49,11 @@ func (p *Port) Receive(f *wire.Frame) {
 }
 
 // ReceiveCorrupt takes a frame whose FCS is wrong.
-func (p *Port) ReceiveCorrupt(f *wire.Frame) { p.drop(f, BadFCS) }
+func (p *Port) ReceiveCorrupt(f *wire.Frame) {
+	p.traffic.RxFrames++
+	p.traffic.RxBytes += units.Bytes(f.Size)
+	p.drop(f, BadFCS)
+}
 
 // classify picks the class, the colour and the group, and counts the frame's
 // cells as it arrived, before any tag is added or removed.

@@ -7,7 +7,7 @@ import (
 	"github.com/weir-nos/weir/sai/units"
 )
 
-// Counters and watermarks run from power-up. They are 64 bits wide and never cleared.
+// Counters and watermarks are 64 bits wide, and run from power-up or [Chip.ClearCounters].
 
 // Tally counts frames and their bytes, FCS included.
 type Tally struct {
