@@ -81,16 +81,9 @@ func (e *ProfileError) Unwrap() error { return e.Err }
 // ParseProfile reads a profile's file: a flat YAML map that gives every key, or
 // names a built-in profile as its base. A fault is a [*ProfileError].
 func ParseProfile(data []byte) (*Profile, error) {
-	var file map[string]yaml.Node
-	if err := yaml.Unmarshal(data, &file); err != nil {
-		return nil, &ProfileError{1, err}
-	}
-	values := make(map[string]yaml.Node, len(file))
-	for key, value := range file {
-		values[strings.ToLower(key)] = value
-	}
-	if len(values) != len(file) {
-		return nil, &ProfileError{1, errors.New("a key is repeated in another letter case")}
+	values, err := readMap(data)
+	if err != nil {
+		return nil, err
 	}
 	p := new(Profile)
 	base, hasBase := values["base"]
@@ -108,7 +101,7 @@ func ParseProfile(data []byte) (*Profile, error) {
 		if set == nil {
 			return nil, &ProfileError{value.Line, fmt.Errorf("unknown key %q; expected one of base, %s", key, strings.Join(keys, ", "))}
 		}
-		if err := set(&value); err != nil {
+		if err := set(value); err != nil {
 			return nil, &ProfileError{value.Line, fmt.Errorf("%s: %w", key, err)}
 		}
 	}
@@ -118,6 +111,34 @@ func ParseProfile(data []byte) (*Profile, error) {
 		}
 	}
 	return p, nil
+}
+
+// readMap returns the values of a YAML map, by their keys in lower case.
+func readMap(data []byte) (map[string]*yaml.Node, error) {
+	var file yaml.Node
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		line, cause := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+		if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil { // the parser gives it only as text
+			_, cause, _ = strings.Cut(cause, ": ")
+		}
+		return nil, &ProfileError{line, errors.New(cause)}
+	}
+	values := map[string]*yaml.Node{}
+	if len(file.Content) == 0 {
+		return values, nil
+	}
+	root := file.Content[0]
+	if root.Kind != yaml.MappingNode {
+		return nil, &ProfileError{root.Line, errors.New("expected a map, such as base: generic")}
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		key := strings.ToLower(pair[0].Value)
+		if first := values[key]; first != nil {
+			return nil, &ProfileError{pair[0].Line, fmt.Errorf("%s is already given on line %d", key, first.Line)}
+		}
+		values[key] = pair[1]
+	}
+	return values, nil
 }
 
 type setter func(*yaml.Node) error
