@@ -1,0 +1,85 @@
+package reference
+
+import (
+	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func (p *port) draw() units.Fraction {
+	p.random += 0x9e3779b97f4a7c15
+	return units.Fraction((mix(p.random) >> 32) * 1000000 >> 32)
+}
+
+func (q *queue) curve(colour units.Colour) asicsim.Curve {
+	if q.WRED == nil {
+		return asicsim.Curve{}
+	}
+	return q.WRED.Curves[colour]
+}
+
+func (q *queue) averaging() uint8 {
+	if q.WRED == nil {
+		return 0
+	}
+	return q.WRED.Averaging
+}
+
+func (c *Chip) updateAverages() {
+	for _, p := range c.ports {
+		for i := range p.queues {
+			q := &p.queues[i]
+			q.average += (int64(q.held())<<24 - q.average) >> q.averaging()
+		}
+	}
+}
+
+func (p *port) selects(q *queue, curve asicsim.Curve) bool {
+	depth := q.held()
+	if q.averaging() > 0 {
+		depth = cells(q.average >> 24)
+	}
+	reached := 0
+	for _, point := range curve.Points {
+		if point.Depth <= depth {
+			reached++
+		}
+	}
+	switch reached {
+	case 0:
+		return false
+	case len(curve.Points):
+		return true
+	}
+	from, to := curve.Points[reached-1], curve.Points[reached]
+	probability := from.Probability
+	if !curve.Stepped {
+		probability += (to.Probability - from.Probability) * units.Fraction(depth-from.Depth) / units.Fraction(to.Depth-from.Depth)
+	}
+	return p.draw() < probability
+}
+
+func (p *port) wredDrops(q *queue, a arrival) bool {
+	curve, ip := q.curve(a.Colour), a.frame.ip()
+	if a.flooded || curve.Mark && ip != nil && ip.ecn() != notECT {
+		return false
+	}
+	return curve.Drop && p.selects(q, curve)
+}
+
+// markable reports whether the frame's cell of the table says "CE if selected".
+func (q *queue) markable(a arrival) bool {
+	ip := a.frame.ip()
+	return q.curve(a.Colour).Mark && !a.flooded && ip != nil && ip.ecn() != notECT && ip.ecn() != ce && !ip.multicast()
+}
+
+func (p *port) markIfSelected(q *queue, a arrival) {
+	if curve := q.curve(a.Colour); curve.Mark && p.selects(q, curve) {
+		a.frame.ip().markCE()
+	}
+}
