@@ -19,57 +19,64 @@ type queue struct {
 	area       Area       // up to changed
 	peak       Cells
 	sent       Tally
+	lastSent   vtime.Time
 	credit     int64 // in bytes
 
 	marked, dropped, wredDropped Tally
 	average                      average
 	min, max                     shaper
+	cp                           *congestionPoint
+	cnms                         int64
 }
 
-// enqueue admits a frame to the buffer and to one of this port's queues, or drops it.
+// enqueue offers a frame, edited for this port, to one of its queues.
 func (p *Port) enqueue(pkt *packet) {
-	c, f, in := p.chip, pkt.frame, pkt.in
-	if !p.up {
-		p.drop(f, PortDown)
-		return
+	if p.notifies {
+		p.enqueueNotifying(pkt)
+	} else {
+		p.admit(pkt)
 	}
-	if units.Bytes(f.Size) > p.entry.MaxFrame {
-		p.drop(f, TooLong)
-		return
-	}
-	n, index := Cells(f.Scratch.Cells), p.entry.ClassToQueue[pkt.class]%units.Priorities
-	g, q := &in.groups[f.Scratch.Group%units.Priorities], &p.queues[index]
+}
 
+// admit takes a frame into the buffer and its queue, or drops it and reports false.
+func (p *Port) admit(pkt *packet) bool {
+	c, f := p.chip, pkt.frame
+	in := c.source(f)
+	n, index := Cells(f.Scratch.Cells), p.entry.ClassToQueue[pkt.class%units.Priorities]%units.Priorities
+	g, q := &in.groups[f.Scratch.Group%units.Priorities], &p.queues[index]
 	ingress := g.check(n)
-	if ingress != fits && !in.spill(pkt.now, f, ingress) {
-		return
-	}
 	switch egress := q.check(n); {
+	case !p.up:
+		p.drop(f, PortDown)
+	case units.Bytes(f.Size) > p.entry.MaxFrame:
+		p.drop(f, TooLong)
+	case p.dropping>>index&1 != 0:
+		p.dropAtQueue(f, index, Watchdog, 0)
+	case ingress != fits && !in.spill(pkt.now, f, ingress):
 	case egress == overThreshold:
 		p.dropAtQueue(f, index, QueueLimit, q.reserve+q.threshold())
-		return
 	case egress == overPool && q.mode != Unlimited:
 		p.dropAtQueue(f, index, EgressPoolFull, q.pool.Size)
-		return
 	case c.used+n > c.memory:
 		p.dropAtQueue(f, index, MemoryFull, c.memory)
-		return
+	default:
+		q.advance(pkt.now)
+		f.Scratch.IP = 0
+		if q.wred != nil && !pkt.flooded && !p.applyWRED(pkt, q) {
+			q.wredDropped.count(f)
+			p.dropAtQueue(f, index, WREDDrop, q.wredDepth())
+			return false
+		}
+		c.used += n
+		q.add(n)
+		q.peak = max(q.peak, q.held)
+		q.frames.Push(f)
+		p.backlog |= 1 << index
+		in.charge(pkt.now, g, f, ingress != fits)
+		p.kick(pkt.now)
+		return true
 	}
-	q.advance(pkt.now)
-	f.Scratch.IP = 0
-	if q.wred != nil && !pkt.flooded && !p.applyWRED(pkt, q) {
-		q.wredDropped.count(f)
-		p.dropAtQueue(f, index, WREDDrop, q.wredDepth())
-		return
-	}
-
-	c.used += n
-	q.add(n)
-	q.peak = max(q.peak, q.held)
-	q.frames.Push(f)
-	p.backlog |= 1 << index
-	in.charge(pkt.now, g, f, ingress != fits)
-	p.kick(pkt.now)
+	return false
 }
 
 // dequeue takes the head of a queue and frees its cells.
@@ -84,7 +91,7 @@ func (p *Port) dequeue(now vtime.Time, index units.Queue) *wire.Frame {
 	c.used -= n
 	q.advance(now)
 	q.add(-n)
-	c.ports[f.Scratch.Port].release(now, f.Scratch.Group, n)
+	c.source(f).release(now, f.Scratch.Group, n)
 	return f
 }
 

@@ -60,6 +60,7 @@ func (c *Chip) bridge(pkt *packet) {
 // all. It never goes to except, which is nil for a frame that has been routed.
 func (c *Chip) switchInVLAN(pkt *packet, id units.VLAN, except *Port) {
 	v := c.vlanToWrite(id)
+	pkt.vlan = id
 	e := c.fdb.find(keyOf(id, wire.Ethernet(pkt.frame.Data).Dst()))
 	switch {
 	case e == nil:

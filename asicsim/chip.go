@@ -1,5 +1,6 @@
 // Package asicsim is a switch chip in software: a parser, a bridge, a router,
-// a cell-based shared buffer with WRED, ECN and PFC, and a scheduler per port.
+// a cell-based shared buffer with WRED, ECN, PFC and congestion points, and a
+// scheduler per port.
 // docs/datasheet.md is its specification.
 //
 // The chip has tables, which a driver writes, and knows nothing of the objects
@@ -29,6 +30,8 @@ type Board struct {
 	MAC    units.MAC // the source of the chip's pause frames
 	Seed   uint64    // of the WRED generators
 	Probe  Probe     // may be nil
+	// OnPause, unless nil, is called when a group starts to pause its sender. It must not call the chip.
+	OnPause func()
 }
 
 // Probe watches a chip from outside, as no real chip allows. It must not keep
@@ -54,9 +57,10 @@ type CPU interface {
 
 // Chip is one switch chip. After [New], every port is disabled and every table empty.
 type Chip struct {
-	clock  *vtime.Queue
-	frames *wire.Pool
-	ports  []Port
+	clock   *vtime.Queue
+	frames  *wire.Pool
+	ports   []Port    // beyond its length is one more, whose group holds the chip's own CNMs
+	notices wire.FIFO // CNMs that the frame in the pipeline has caused
 
 	memory, used Cells
 	cellRoundUp  uint64 // added to a frame's size before it is divided
@@ -73,6 +77,7 @@ type Chip struct {
 	profile  *Profile
 	mac      units.MAC
 	probe    Probe
+	onPause  func()
 	cpu      CPU
 	flooding []PortID // scratch
 }
@@ -81,7 +86,8 @@ type Chip struct {
 func New(profile *Profile, board Board) *Chip {
 	c := &Chip{
 		clock: board.Clock, frames: board.Frames, mac: board.MAC, probe: board.Probe, profile: profile,
-		ports:       make([]Port, board.Ports),
+		ports:       make([]Port, board.Ports, board.Ports+1),
+		onPause:     board.OnPause,
 		memory:      Cells(profile.Memory / profile.Cell),
 		cellRoundUp: uint64(profile.CellOverhead + profile.Cell - 1),
 		cellInverse: 1<<32/uint64(profile.Cell) + 1,
@@ -90,6 +96,7 @@ func New(profile *Profile, board Board) *Chip {
 	for i := range c.ports {
 		c.ports[i].init(c, PortID(i), random.Stream(random.Mix(board.Seed+uint64(i))))
 	}
+	c.ports[:board.Ports+1][board.Ports].groups[0].assign(c, Share{})
 	c.fdb.init(c)
 	return c
 }
@@ -108,6 +115,9 @@ func (c *Chip) Port(id PortID) *Port { return &c.ports[id] }
 
 // Attach connects the chip to its driver, or with nil to none.
 func (c *Chip) Attach(cpu CPU) { c.cpu = cpu }
+
+// source returns the port whose group a frame is charged to.
+func (c *Chip) source(f *wire.Frame) *Port { return &c.ports[:cap(c.ports)][f.Scratch.Port] }
 
 // cells returns the buffer that a frame takes.
 func (c *Chip) cells(f *wire.Frame) uint16 {

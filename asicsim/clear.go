@@ -10,6 +10,7 @@ func (c *Chip) ClearCounters() {
 	for i := range c.ports {
 		p := &c.ports[i]
 		p.traffic, p.pauser.stats, p.drops = Traffic{}, PauseStats{}, [reasonCount]uint64{}
+		p.remapped = 0
 		p.gate.ClearTimes(now)
 		for j := range p.groups {
 			g, q := &p.groups[j], &p.queues[j]
@@ -17,17 +18,7 @@ func (c *Chip) ClearCounters() {
 			g.peak, g.peakLimit, g.headroomPeak, g.wanted = g.held+g.headroom, 0, g.headroom, g.headroom
 			q.advance(now)
 			q.sent, q.marked, q.dropped, q.wredDropped = Tally{}, Tally{}, Tally{}, Tally{}
-			q.peak, q.area = q.held, Area{}
+			q.peak, q.area, q.cnms = q.held, Area{}, 0
 		}
 	}
-}
-
-// Discards returns the drops that are charged to the port itself, and not to a group or a queue.
-func (s *PortStats) Discards() (frames int64) {
-	for i, n := range s.Drops {
-		if r := Reason(i); !r.AtGroup() && !r.AtQueue() && r != Trapped {
-			frames += int64(n)
-		}
-	}
-	return frames
 }

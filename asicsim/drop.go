@@ -37,6 +37,7 @@ const (
 	EgressPoolFull
 	MemoryFull
 	WREDDrop
+	Watchdog
 
 	reasonCount
 )
@@ -48,6 +49,7 @@ var reasonNames = [reasonCount]string{
 	NoNeighbour: "no-neighbour", GroupLimit: "group-limit", IngressPoolFull: "ingress-pool-full",
 	HeadroomFull: "headroom-full", SharedHeadroomFull: "shared-headroom-full", QueueLimit: "queue-limit",
 	EgressPoolFull: "egress-pool-full", MemoryFull: "memory-full", WREDDrop: "wred",
+	Watchdog: "watchdog",
 }
 
 func (r Reason) String() string { return reasonNames[r] }
@@ -79,7 +81,7 @@ func (p *Port) dropAtGroup(f *wire.Frame, r Reason, limit Cells) {
 
 func (p *Port) dropAtQueue(f *wire.Frame, index units.Queue, r Reason, limit Cells) {
 	p.queues[index].dropped.count(f)
-	g := &p.chip.ports[f.Scratch.Port].groups[f.Scratch.Group]
+	g := &p.chip.source(f).groups[f.Scratch.Group]
 	p.discard(f, Drop{Reason: r, Index: uint8(index), Limit: limit, Lossless: g.pauses != 0})
 }
 

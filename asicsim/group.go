@@ -97,6 +97,8 @@ func (p *Port) setFull(now vtime.Time, g *group, full bool) {
 	}
 	if g.full = full; !full {
 		g.refused = 0
+	} else if p.chip.onPause != nil {
+		p.chip.onPause()
 	}
 	p.signal(now)
 }

@@ -9,11 +9,13 @@ import (
 // packet is a frame on its way through the pipeline.
 type packet struct {
 	wire.Headers
-	frame   *wire.Frame
-	in      *Port
-	now     vtime.Time
-	class   units.Class
-	flooded bool
+	frame           *wire.Frame
+	in              *Port
+	now             vtime.Time
+	class           units.Class
+	priority        units.Priority // for a new tag
+	vlan            units.VLAN
+	flooded, routed bool
 }
 
 // Receive takes a frame whose last bit has just arrived.
@@ -22,8 +24,7 @@ func (p *Port) Receive(f *wire.Frame) {
 	p.traffic.RxFrames++
 	p.traffic.RxBytes += units.Bytes(f.Size)
 	pkt := packet{frame: f, in: p, now: c.clock.Now()}
-	var ok bool
-	switch pkt.Headers, ok = wire.Parse(f); {
+	switch ok := pkt.Parse(f); {
 	case !p.up:
 		p.drop(f, PortDown)
 	case !ok || wire.Ethernet(f.Data).Src().IsGroup():
@@ -39,7 +40,9 @@ func (p *Port) Receive(f *wire.Frame) {
 		p.classify(&pkt)
 		switch {
 		case !p.entry.Routed:
-			c.bridge(&pkt)
+			if c.bridge(&pkt); c.notices.Head() != nil {
+				c.sendNotices(pkt.now, p)
+			}
 		case pkt.TCI.VLAN() != 0:
 			p.drop(f, NotInVLAN)
 		default:
@@ -68,16 +71,20 @@ func (p *Port) classify(pkt *packet) {
 		t = e.ByPCP[pkt.TCI.Priority()%units.Priorities]
 	}
 	pkt.class = t.Class % units.Priorities
-	f.Scratch = wire.Scratch{Port: uint16(p.id), Cells: p.chip.cells(f), Group: e.ClassToGroup[pkt.class], Colour: t.Colour}
+	if pkt.priority = units.Priority(pkt.class); p.remaps {
+		p.remap(pkt)
+	}
+	f.Scratch = wire.Scratch{Port: uint16(p.id), Cells: p.chip.cells(f), Group: e.ClassToGroup[pkt.class%units.Priorities], Colour: t.Colour}
 }
 
-// retag gives a frame the outer tag of a VLAN, or with 0 removes it. A new tag's PCP is the class.
+// retag gives a frame the outer tag of a VLAN, or with 0 removes it. A new tag's PCP is the class,
+// unless the frame was remapped.
 func (pkt *packet) retag(v units.VLAN) {
 	switch f := pkt.frame; {
 	case v != 0 && pkt.Tagged:
 		wire.Ethernet(f.Data).SetTCI(pkt.TCI.WithVLAN(v))
 	case v != 0:
-		f.PushTag(wire.TypeVLAN, uint16(wire.NewTCI(units.Priority(pkt.class), v)))
+		f.PushTag(wire.TypeVLAN, uint16(wire.NewTCI(pkt.priority, v)))
 		pkt.L3 += wire.TagLen
 	case pkt.Tagged:
 		f.PopTag()

@@ -137,12 +137,12 @@ func (p *Port) linkPaused() bool { return p.entry.ObeyPause && p.gate.Paused != 
 
 func (p *Port) updateBlocked() {
 	p.blocked = 0
-	if p.entry.Stopped || p.linkPaused() {
-		p.blocked = ^queueSet(0)
-	}
 	for priority := range units.Priority(units.Priorities) {
 		if p.gate.Paused.Has(priority) {
 			p.blocked |= 1 << p.entry.PriorityToQueue[priority]
 		}
+	}
+	if p.blocked &^= p.unpausable; p.entry.Stopped || p.linkPaused() {
+		p.blocked = ^queueSet(0)
 	}
 }

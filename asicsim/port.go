@@ -22,7 +22,10 @@ type Port struct {
 	up        bool // enabled, with a cable and a carrier
 	urgent    bool // a pause frame or a frame from the CPU is waiting
 	shaped    bool // the port or one of its queues has a shaper
+	remaps    bool // some class is remapped at ingress
+	notifies  bool // it strips CN-TAGs or has a congestion point
 	backlog   queueSet
+	dropping  queueSet // in recovery
 	blocked   queueSet // by a pause, or because the transmitter is stopped
 	strict    queueSet
 	turn      units.Queue // where the round robin goes on
@@ -33,14 +36,17 @@ type Port struct {
 	groups [units.Priorities]group
 	queues [units.Priorities]queue
 
-	random  random.Stream
-	carrier bool
-	shaper  shaper
-	gate    mac.Gate
-	pauser  pauser
-	fromCPU wire.FIFO
-	cpuLen  int
-	drops   [reasonCount]uint64
+	random     random.Stream
+	cn         [units.Priorities]CNEntry
+	remapped   int64
+	unpausable queueSet // in recovery
+	carrier    bool
+	shaper     shaper
+	gate       mac.Gate
+	pauser     pauser
+	fromCPU    wire.FIFO
+	cpuLen     int
+	drops      [reasonCount]uint64
 }
 
 func (p *Port) init(c *Chip, id PortID, stream random.Stream) {

@@ -38,9 +38,32 @@ type Profile struct {
 	Probabilities []units.Fraction // those that a curve can hold, ascending; nil for any
 	Averaging     bool             // whether WRED can use an average depth
 
+	CongestionPoints CPPlace
+	// PlainPorts is the first and last number, as their names end, of the ports
+	// that have no congestion-point hardware although others do. Both are 0 for none.
+	PlainPorts [2]int
+	CNPVs      int // how many priorities may be CNPVs
+
 	// The sizes of tables.
 	Pools, WREDProfiles, QoSMaps                                int
 	MACs, Interfaces, Neighbours, Routes, ECMPGroups, ECMPWidth int
+}
+
+// CPPlace is where a chip does the work of a congestion point.
+type CPPlace uint8
+
+// The places.
+const (
+	NoCP        CPPlace = iota
+	CPAtEgress          // on the port whose queue it is
+	CPAtIngress         // on the port that a frame comes in by, as a chassis does
+)
+
+// HasCP reports whether the port with this name has congestion-point hardware.
+func (p *Profile) HasCP(port string) bool {
+	n, err := strconv.Atoi(port[len(strings.TrimRight(port, "0123456789")):])
+	plain := err == nil && p.PlainPorts != [2]int{} && p.PlainPorts[0] <= n && n <= p.PlainPorts[1]
+	return p.CongestionPoints != NoCP && !plain
 }
 
 //go:embed profiles/*.yaml
@@ -160,6 +183,9 @@ func (p *Profile) fields() map[string]setter {
 		"curve-points":        within(&p.CurvePoints, count, 2, 32),
 		"probabilities":       p.setProbabilities,
 		"averaging":           either(&p.Averaging, "false", "true"),
+		"congestion-points":   p.setCongestionPoints,
+		"plain-ports":         p.setPlainPorts,
+		"cnpvs":               within(&p.CNPVs, count, 0, units.Priorities-1),
 		"pools":               within(&p.Pools, count, 2, MaxPools),
 		"wred-profiles":       within(&p.WREDProfiles, count, 1, table),
 		"qos-maps":            within(&p.QoSMaps, count, 8, table),
@@ -219,6 +245,27 @@ func (p *Profile) setProbabilities(n *yaml.Node) error {
 	}
 	if len(n.Content) == 0 || p.Probabilities[0] != 0 || !slices.IsSorted(p.Probabilities) {
 		return errors.New("the list must start at 0% and rise")
+	}
+	return nil
+}
+
+func (p *Profile) setCongestionPoints(n *yaml.Node) error {
+	i := slices.Index([]string{NoCP: "none", CPAtEgress: "egress", CPAtIngress: "ingress"}, strings.ToLower(n.Value))
+	if p.CongestionPoints = CPPlace(i); i < 0 {
+		return fmt.Errorf("%q is not none, egress or ingress", n.Value)
+	}
+	return nil
+}
+
+func (p *Profile) setPlainPorts(n *yaml.Node) error {
+	if p.PlainPorts = [2]int{}; strings.EqualFold(n.Value, "none") {
+		return nil
+	}
+	first, last, _ := strings.Cut(n.Value, "..")
+	from, err1 := strconv.Atoi(first)
+	to, err2 := strconv.Atoi(last)
+	if p.PlainPorts = [2]int{from, to}; err1 != nil || err2 != nil || from < 0 || to < max(from, 1) {
+		return fmt.Errorf("%q is not none or a range such as 49..96", n.Value)
 	}
 	return nil
 }

@@ -26,8 +26,12 @@ func (c *Chip) route(pkt *packet) {
 	in, f := pkt.in, pkt.frame
 	if pkt.CNTag != 0 { // a CN-TAG means nothing beyond its bridged network
 		f.RemoveTag(int(pkt.CNTag))
-		pkt.Headers, _ = wire.Parse(f)
+		pkt.L3, pkt.CNTag = pkt.L3-wire.TagLen, 0
+		if pkt.L4 != 0 {
+			pkt.L4 -= wire.TagLen
+		}
 	}
+	pkt.routed = true
 	eth := wire.Ethernet(f.Data)
 	if !pkt.IsIP() || pkt.L3 > wire.EthernetLen+wire.TagLen || eth.Dst() != c.entry.RouterMAC {
 		in.drop(f, NotRoutable)

@@ -3,6 +3,7 @@ package asicsim
 import (
 	"iter"
 
+	"github.com/weir-nos/weir/internal/vtime"
 	"github.com/weir-nos/weir/internal/wire"
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -53,6 +54,7 @@ type PauseStats struct{ Sent, Received PauseCount }
 type PortStats struct {
 	Traffic
 	Pauses    PauseStats
+	Remapped  int64
 	Drops     [reasonCount]uint64 // by Reason, its groups' and queues' too
 	Paused    units.PrioritySet   // by its neighbour, now
 	PausedFor [units.Priorities]units.Duration
@@ -60,7 +62,7 @@ type PortStats struct {
 
 // Stats reads the port's counters.
 func (p *Port) Stats() PortStats {
-	s := PortStats{Traffic: p.traffic, Pauses: p.pauser.stats, Drops: p.drops, Paused: p.gate.Paused}
+	s := PortStats{Traffic: p.traffic, Remapped: p.remapped, Pauses: p.pauser.stats, Drops: p.drops, Paused: p.gate.Paused}
 	for i := range s.PausedFor {
 		s.PausedFor[i] = p.gate.PausedFor(p.chip.clock.Now(), units.Priority(i))
 	}
@@ -96,6 +98,8 @@ type QueueStats struct {
 	Sent, Marked Tally
 	Dropped      Tally // WREDDropped included
 	WREDDropped  Tally
+	CNMs         int64
+	LastSent     vtime.Time
 	Depth, Peak  Cells
 	Area         Area
 	Blocked      bool // by a pause, or because the transmitter is stopped
@@ -105,7 +109,7 @@ type QueueStats struct {
 func (p *Port) QueueStats(index units.Queue) QueueStats {
 	q := &p.queues[index]
 	return QueueStats{
-		Sent: q.sent, Marked: q.marked, Dropped: q.dropped, WREDDropped: q.wredDropped,
+		Sent: q.sent, Marked: q.marked, Dropped: q.dropped, WREDDropped: q.wredDropped, CNMs: q.cnms, LastSent: q.lastSent,
 		Depth: q.held, Peak: q.peak, Area: q.area.plus(q.held, p.chip.clock.Now()-q.changed),
 		Blocked: p.blocked>>index&1 != 0,
 	}
@@ -128,3 +132,19 @@ func (c *Chip) PoolStats(id PoolID) PoolStats {
 
 // Used returns how much of the chip's memory holds frames.
 func (c *Chip) Used() Cells { return c.used }
+
+// Pausing returns the priorities that the port wants its neighbour to hold back.
+func (p *Port) Pausing() units.PrioritySet { return p.pauser.wanted }
+
+// Entry returns the port's settings.
+func (p *Port) Entry() PortEntry { return p.entry }
+
+// Discards returns the drops that are charged to the port itself, and not to a group or a queue.
+func (s *PortStats) Discards() (frames int64) {
+	for i, n := range s.Drops {
+		if r := Reason(i); !r.AtGroup() && !r.AtQueue() && r != Trapped {
+			frames += int64(n)
+		}
+	}
+	return frames
+}

@@ -9,9 +9,10 @@ import (
 
 // SwitchEntry holds the settings of the whole chip.
 type SwitchEntry struct {
-	RouterMAC units.MAC
-	ECMPSeed  uint32
-	Ageing    units.Duration // of learned addresses; 0 is never
+	RouterMAC   units.MAC
+	ECMPSeed    uint32
+	Ageing      units.Duration // of learned addresses; 0 is never
+	CNMPriority units.Priority
 }
 
 // SetSwitch writes the settings of the whole chip.

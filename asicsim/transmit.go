@@ -44,6 +44,7 @@ func (p *Port) transmit(now vtime.Time) {
 		p.mark(q, f)
 	}
 	q.sent.count(f)
+	q.lastSent = now
 	p.send(f)
 }
 

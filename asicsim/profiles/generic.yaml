@@ -16,6 +16,10 @@ curve-points: 32
 probabilities: any
 averaging: true
 
+congestion-points: egress
+plain-ports: none
+cnpvs: 7
+
 pools: 16
 wred-profiles: 4096
 qos-maps: 1024

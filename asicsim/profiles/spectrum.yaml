@@ -16,6 +16,10 @@ curve-points: 2
 probabilities: percent
 averaging: false
 
+congestion-points: none
+plain-ports: none
+cnpvs: 7
+
 pools: 8
 wred-profiles: 64
 qos-maps: 64

@@ -16,6 +16,10 @@ curve-points: 2
 probabilities: [0%, 1%, 2%, 3%, 4%, 5%, 6%, 7%, 8%, 9%, 10%, 25%, 50%, 75%, 100%]
 averaging: true
 
+congestion-points: none
+plain-ports: none
+cnpvs: 7
+
 pools: 8
 wred-profiles: 128
 qos-maps: 64
