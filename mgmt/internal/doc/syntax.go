@@ -84,6 +84,8 @@ func explain(lines [][]byte, line int, problem string) (int, string) {
 		return line, "this line holds bytes that are not text; save the file as UTF-8"
 	case line <= len(lines) && tabIndent.Match(lines[line-1]):
 		return line, "this line is indented with a tab; use spaces"
+	case line <= len(lines) && bytes.HasPrefix(lines[line-1], []byte("```")):
+		return line, "this line is a Markdown code fence; remove it"
 	case strings.Contains(problem, "mapping values are not allowed"):
 		if title := plainTextAbove(lines, line); title > 0 {
 			return title, plainText(lines[title-1])

@@ -141,6 +141,9 @@ func (c *converter) convert(y *yaml.Node, depth int, inAlias bool) (*Node, error
 			return nil, Errorf(n.Pos, "", "aliases expand to more than %d values", MaxAliased)
 		}
 	}
+	if y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.Tag, "!!") {
+		return nil, Errorf(n.Pos, "", "YAML reads %.40q as a tag, and Weir has none; put a value that starts with ! in quotes", y.Tag)
+	}
 	switch y.Kind {
 	case yaml.AliasNode:
 		return c.convert(y.Alias, depth+1, true)
