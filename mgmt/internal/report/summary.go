@@ -16,7 +16,8 @@ import (
 // The summary is cut to fit a screen. The JSON has the rest.
 const (
 	screenWidth   = 100
-	shownFailures = 5
+	nameWidth     = 36
+	shownFailures = 4
 	shownRows     = 3
 )
 
@@ -26,8 +27,8 @@ func (r *Run) WriteSummary(w io.Writer) error {
 	var b bytes.Buffer
 	r.verdict(&b)
 	t := r.Totals
-	fmt.Fprintf(&b, "sent %s, delivered %s, dropped %s, in flight %s; marked %s, pauses %s, CNPs %s\n",
-		count(t.Sent), count(t.Delivered), count(t.Drops), count(t.InFlight), count(t.Marked), count(t.Pauses), count(t.CNPs))
+	wrap(&b, "", fmt.Sprintf("sent %s, delivered %s, dropped %s, in flight %s; marked %s, pauses %s, CNPs %s",
+		count(t.Sent), count(t.Delivered), count(t.Drops), count(t.InFlight), count(t.Marked), count(t.Pauses), count(t.CNPs)))
 
 	table(&b, "Hot queues\tpeak\tmean\tsent\tmarked\tdropped", r.Queues, func(q Queue) []string {
 		return []string{q.Name, Size(q.Peak), Size(q.Mean), count(q.Transmitted), count(q.Marked), count(q.Drops)}
@@ -46,14 +47,14 @@ func (r *Run) WriteSummary(w io.Writer) error {
 }
 
 func (r *Run) verdict(b *bytes.Buffer) {
-	switch failed, all := r.failures(), len(r.Outcomes); {
-	case failed > 0:
-		fmt.Fprintf(b, "FAIL  %s: %d of %s failed in %v\n", r.File, failed, plural(int64(all), "expectation"), r.Duration)
-	case all == 0:
-		fmt.Fprintf(b, "DONE  %s: ran for %v, with no expectations\n", r.File, r.Duration)
-	default:
-		fmt.Fprintf(b, "PASS  %s: %s held in %v\n", r.File, plural(int64(all), "expectation"), r.Duration)
+	all := plural(int64(len(r.Outcomes)), "expectation")
+	word, text := "PASS", fmt.Sprintf("%s held in %v", all, r.Duration)
+	if !r.Passed() {
+		word, text = "FAIL", fmt.Sprintf("%d of %s failed in %v", r.failures(), all, r.Duration)
+	} else if len(r.Outcomes) == 0 {
+		word, text = "DONE", fmt.Sprintf("ran for %v, with no expectations", r.Duration)
 	}
+	fmt.Fprintf(b, "%s  %s: %s\n", word, shorten(r.File, screenWidth-len(word+"  : "+text)), text)
 	failed := slices.DeleteFunc(slices.Clone(r.Outcomes), func(o scenario.Outcome) bool { return o.Passed })
 	for _, o := range failed[:min(len(failed), shownFailures)] {
 		place := o.Pos.File
@@ -78,12 +79,14 @@ func explain(o scenario.Outcome) string {
 	return text
 }
 
-// losses gives each reason once, with the place that lost most to it.
+// losses gives each reason once, with the place that lost most to it. It
+// explains the largest few, and only names the rest.
 func (r *Run) losses(b *bytes.Buffer) {
 	if len(r.Losses) > 0 {
 		b.WriteString("\nLoss\n")
 	}
-	for rest := slices.Clone(r.Losses); len(rest) > 0; {
+	var minor []string
+	for i, rest := 0, slices.Clone(r.Losses); len(rest) > 0; i++ {
 		worst, places, frames := rest[0], len(rest), int64(0)
 		rest = slices.DeleteFunc(rest, func(l Loss) bool {
 			if l.Reason == worst.Reason {
@@ -91,6 +94,10 @@ func (r *Run) losses(b *bytes.Buffer) {
 			}
 			return l.Reason == worst.Reason
 		})
+		if i >= shownRows {
+			minor = append(minor, fmt.Sprintf("%s (%v), most at %s", count(frames), worst.Reason, worst.Place))
+			continue
+		}
 		text := fmt.Sprintf("%s dropped %s", worst.Place, plural(worst.Data+worst.Feedback, "frame"))
 		if worst.Feedback > 0 {
 			text += fmt.Sprintf(", %s of them feedback,", count(worst.Feedback))
@@ -103,6 +110,9 @@ func (r *Run) losses(b *bytes.Buffer) {
 			text += fmt.Sprintf(" Likewise %s at %s.", count(frames-worst.Data-worst.Feedback), plural(int64(others), "other place"))
 		}
 		wrap(b, "  ", text)
+	}
+	if len(minor) > 0 {
+		wrap(b, "  ", "Also "+strings.Join(minor, "; ")+".")
 	}
 }
 
@@ -136,9 +146,22 @@ func table[T any](b *bytes.Buffer, heading string, rows []T, cells func(T) []str
 	tw := tabwriter.NewWriter(b, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(tw, "\n%s\n", heading)
 	for _, row := range rows[:min(len(rows), shownRows)] {
-		fmt.Fprintf(tw, "  %s\n", strings.Join(cells(row), "\t"))
+		line := cells(row)
+		line[0] = shorten(line[0], nameWidth)
+		fmt.Fprintf(tw, "  %s\n", strings.Join(line, "\t"))
 	}
 	tw.Flush()
+}
+
+// shorten cuts the middle out of a name that is wider than width.
+func shorten(name string, width int) string {
+	const gap = "..."
+	runes := []rune(name)
+	if len(runes) <= width {
+		return name
+	}
+	head := (width - len(gap)) / 3
+	return string(runes[:head]) + gap + string(runes[len(runes)-(width-len(gap)-head):])
 }
 
 func more(b *bytes.Buffer, n int) {
