@@ -96,7 +96,7 @@ func (n *Network) Join(ports [2]Port, reactions [2]units.Duration, cable Cable) 
 
 // Settle runs the clock until no frame is left anywhere, or for at most limit.
 func (n *Network) Settle(limit units.Duration) {
-	for step := units.Microsecond; n.frames.Out() > 0 && limit > 0; step *= 2 {
+	for step := units.Microsecond; n.Frames() > 0 && limit > 0; step *= 2 {
 		n.clock.RunUntil(n.clock.Now() + min(step, limit))
 		limit -= step
 	}
@@ -128,6 +128,9 @@ func (n *Network) AddFlow(spec *host.Spec, from, to *Host) *Flow {
 }
 
 func (n *Network) flow(id wire.FlowID) *Flow { return n.flows[id&^wire.Feedback-1] }
+
+// Frames counts the frames that exist, whoever sent them and wherever they are.
+func (n *Network) Frames() int { return n.frames.Out() }
 
 // InFlight counts the flows' data frames that are on a link or in a queue, by looking.
 func (n *Network) InFlight() (frames int64) {

@@ -72,6 +72,9 @@ func Load(ctx context.Context, path string, sets ...string) (*Lab, error) {
 // Warnings returns what is allowed in the scenario but is probably not meant.
 func (l *Lab) Warnings() []error { return l.warnings }
 
+// Inputs returns the paths of the scenario and of the files that it names.
+func (l *Lab) Inputs() []string { return l.scenario.Inputs }
+
 // warn keeps one warning for each place and wording, however many switches it is true of.
 func (l *Lab) warn(warnings []*doc.Error) {
 	for _, w := range warnings {

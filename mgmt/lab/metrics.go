@@ -98,8 +98,9 @@ func (l *Lab) metrics(yield func(scenario.Metric) bool) {
 	e.count("marked", t.Marked)
 	e.count("pauses", t.Pauses)
 	e.count("cnps", t.CNPs)
+	discards := l.discards()
 	for p := range l.linkedPorts() {
-		l.portMetrics(e, p)
+		l.portMetrics(e, p, discards[p])
 	}
 	for i, pairs := range l.flows {
 		name := l.scenario.Flows[i].Name
@@ -129,12 +130,24 @@ func numbered(prefix string) (names [units.Priorities]string) {
 
 var priorityNames, queueNames, groupNames = numbered("p"), numbered("q"), numbered("pg")
 
-func (l *Lab) portMetrics(e *emitter, p port) {
+// discards counts the flows' frames that each port lost outside its groups and queues. The chip's
+// own counters leave out those that it trapped, or flooded away from their destination.
+func (l *Lab) discards() map[port]int64 {
+	counts := map[port]int64{}
+	for _, loss := range l.network.Losses() {
+		if !loss.Reason.AtGroup() && !loss.Reason.AtQueue() {
+			counts[l.port(loss.Switch, int(loss.Port))] += loss.Data + loss.Feedback
+		}
+	}
+	return counts
+}
+
+func (l *Lab) portMetrics(e *emitter, p port, discards int64) {
 	sw, name, stats := p.node.Name, p.node.Ports[p.index], p.Stats()
 	e.scope(sw, name)
 	e.count("pauses-sent", stats.Pauses.Sent.XOFF)
 	e.count("pauses-received", stats.Pauses.Received.XOFF)
-	e.count("discards", stats.Discards())
+	e.count("discards", discards)
 	for i := range units.Priorities {
 		e.scope(sw, name, priorityNames[i])
 		e.number("paused-time", scenario.Seconds, stats.PausedFor[i].Seconds())

@@ -35,7 +35,7 @@ type Tap struct {
 	link int
 }
 
-// Taps finds the links at SWITCH:PORT, where either may be a range.
+// Taps finds the links at SWITCH:PORT, where either may be a range. Each link comes once.
 func (l *Lab) Taps(places ...string) ([]Tap, error) {
 	var taps []Tap
 	for _, place := range places {
@@ -59,7 +59,9 @@ func (l *Lab) Taps(places ...string) ([]Tap, error) {
 				if tap.link < 0 {
 					return nil, doc.Errorf(pos, "", "%s is on no link", tap.name)
 				}
-				taps = append(taps, tap)
+				if !slices.ContainsFunc(taps, func(t Tap) bool { return t.link == tap.link }) {
+					taps = append(taps, tap)
+				}
 			}
 		}
 	}
@@ -104,7 +106,7 @@ func (l *Lab) Run(ctx context.Context, opts Options) (*report.Run, error) {
 	cpu := cpuTime()
 	// The steps adapt to take about a twentieth of a second. They have no effect on what happens.
 	clock, epoch, end := l.network.Clock(), l.network.Epoch(), l.scenario.Duration
-	for now, step := units.Duration(0), units.Microsecond; now < end; {
+	for now, step := units.Duration(0), units.Microsecond; now < end && ctx.Err() == nil; {
 		began := time.Now()
 		now = min(now+step, end)
 		clock.RunUntil(epoch + now)
@@ -116,18 +118,19 @@ func (l *Lab) Run(ctx context.Context, opts Options) (*report.Run, error) {
 		if capture != nil && capture.Err() != nil {
 			fail(capture.Err())
 		}
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
 		if opts.Progress != nil {
 			opts.Progress(now, end)
 		}
 	}
 	cpu = cpuTime() - cpu
 	if capture != nil {
+		// Even a run that was cut short leaves a capture that can be read.
 		if err := capture.Flush(); err != nil {
 			return nil, err
 		}
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
 
 	outcomes, err := scenario.Evaluate(l.scenario.Expect, l.metrics)

@@ -69,6 +69,7 @@ func resolve(dir, path string) string {
 // files reads what a scenario names, once however often it is named.
 type files struct {
 	dir      string
+	paths    []string // of all that it was asked for
 	chips    cache[*asicsim.Profile]
 	presets  cache[*config.Layer]
 	imports  cache[*config.Layer]
@@ -88,7 +89,13 @@ func (c *cache[T]) get(key string, read func() T) T {
 	return (*c)[key]
 }
 
-func (f *files) path(v value) string { return resolve(f.dir, v.text("the path of a file")) }
+func (f *files) path(v value) string { return f.note(v.text("the path of a file")) }
+
+// note resolves a path, and records that it is an input.
+func (f *files) note(path string) string {
+	f.paths = append(f.paths, resolve(f.dir, path))
+	return f.paths[len(f.paths)-1]
+}
 
 func (f *files) readChip(v value) *asicsim.Profile {
 	name := "generic"
@@ -96,6 +103,9 @@ func (f *files) readChip(v value) *asicsim.Profile {
 		name = v.text("a chip's name, or the path of a profile")
 	}
 	return f.chips.get(name, func() *asicsim.Profile {
+		if _, builtin := asicsim.BuiltinProfile(name); !builtin {
+			f.note(name)
+		}
 		p, err := LoadChip(name, f.dir, v.pos)
 		v.checkFile(err)
 		return p

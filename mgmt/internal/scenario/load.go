@@ -58,6 +58,7 @@ func load(path string, data []byte, sets []string) (_ *Scenario, err error) {
 		l.set(root, arg)
 	}
 	l.read(v)
+	l.Inputs = append([]string{path}, l.paths...)
 	return l.Scenario, nil
 }
 

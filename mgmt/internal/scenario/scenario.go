@@ -28,6 +28,7 @@ type Scenario struct {
 	Events   []Event // by time, then in file order; none is after Duration
 	Expect   []Expectation
 
+	Inputs   []string // the paths of File and of the files that it names
 	Warnings []*doc.Error
 }
 

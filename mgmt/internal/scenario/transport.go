@@ -92,7 +92,7 @@ func (l *loader) readTCP(o object, s *host.Spec) {
 }
 
 func (l *loader) readRaw(o object, s *host.Spec) {
-	readWord(o.get("ecn"), &s.ECN, []option[wire.ECN]{{"not-ect", wire.NotECT}, {"ect0", wire.ECT0}, {"ect1", wire.ECT1}, {"ce", wire.CE}}) //nolint:misspell // ECT is RFC 3168's word
+	readWord(o.get("ecn"), &s.ECN, []option[wire.ECN]{{"not-ect", wire.NotECT}, {"ect0", wire.ECT0}, {"ect1", wire.ECT1}, {"ce", wire.CE}})
 	readWord(o.get("protocol"), &s.Protocol, []option[wire.Protocol]{{"udp", wire.ProtoUDP}, {"tcp", wire.ProtoTCP}})
 	size, headers := o.get("frame-size"), s.Headers(l.Bridged)
 	readSize(size, &s.FrameSize, wire.MinFrame, wire.MaxFrame)
