@@ -42,7 +42,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		Short: "Switch firmware for lossless Ethernet",
 		Long: "Weir is switch firmware for lossless Ethernet, with a software ASIC to test configs on.\n\n" +
 			"Exit status: 0 success; 1 an expectation failed; 2 bad input or usage; 3 the machine or a driver failed.",
-		SilenceErrors: true, SilenceUsage: true,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmd.ValidateRequiredFlags()
 			started = err == nil
@@ -50,6 +50,14 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		},
 	}
 	root.AddCommand(runCommand(), importCommand(), versionCommand())
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, args []string) error { // cobra's own exits 0 for an unknown topic
+			_, _, err := root.Find(args)
+			return err
+		}
+	}
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -106,4 +114,14 @@ func exactly(name string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// refuseEmpty refuses these flags if they are given an empty value, as by a script's unset variable.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return doc.Errorf(doc.Pos{File: "--" + name}, "", "the value is empty; give one, or leave the flag out")
+		}
+	}
+	return nil
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +43,9 @@ func importCommand() *cobra.Command {
 }
 
 func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := refuseEmpty(cmd, "chip"); err != nil {
+		return err
+	}
 	result, err := scenario.Import(f.from, paths, doc.Pos{File: "--from"})
 	if err != nil {
 		return err
@@ -89,24 +94,29 @@ func (f *importFlags) check(layer *config.Layer) ([]*doc.Error, error) {
 	return agent.Check(layer, &caps)
 }
 
-// account lists what was not simply mapped, giving each note once, and then the totals.
+// account lists what was not simply mapped, giving each reason once, and then the totals.
 func account(w io.Writer, statements []importer.Statement) {
-	type note struct {
+	type kind struct {
 		status importer.Status
-		text   string
+		reason string
+	}
+	kindOf := func(s importer.Statement) kind {
+		// A note is the statement's path in the vendor's words, and then the reason.
+		_, reason, _ := strings.Cut(s.Note, ": ")
+		return kind{s.Status, cmp.Or(reason, s.Note)}
 	}
 	var firsts []importer.Statement
-	repeats, totals := map[note]int{}, map[importer.Status]int{}
+	repeats, totals := map[kind]int{}, map[importer.Status]int{}
 	for _, s := range statements {
 		if totals[s.Status]++; s.Status == importer.Approximated || s.Status == importer.Unsupported {
-			if repeats[note{s.Status, s.Note}]++; repeats[note{s.Status, s.Note}] == 1 {
+			if repeats[kindOf(s)]++; repeats[kindOf(s)] == 1 {
 				firsts = append(firsts, s)
 			}
 		}
 	}
 	for _, s := range firsts {
 		text := s.Note
-		if n := repeats[note{s.Status, s.Note}]; n > 1 {
+		if n := repeats[kindOf(s)]; n > 1 {
 			text += fmt.Sprintf(" (and %d more like it)", n-1)
 		}
 		say(w, "", doc.Errorf(doc.Pos{File: s.File, Line: s.Line}, string(s.Status), "%s", text))

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +37,9 @@ func runCommand() *cobra.Command {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string) (err error) {
+	if err := refuseEmpty(cmd, "junit", "pcap"); err != nil {
+		return err
+	}
 	if len(f.pcapOn) > 0 && f.pcap == "" {
 		return doc.Errorf(doc.Pos{File: "--pcap-on"}, "", "it needs --pcap FILE to write to")
 	}
@@ -51,23 +53,19 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (err error) {
 	if opts.CaptureOn, err = l.Taps(f.pcapOn...); err != nil {
 		return err
 	}
-	// Both files are made first, so that a bad path does not cost a whole run.
-	outputs := outputs{taken: []string{path}}
+	// The files are opened first, so that a bad path does not cost a whole run.
+	junit, pcap := &output{flag: "--junit", path: f.junit}, &output{flag: "--pcap", path: f.pcap}
+	outputs := outputs{junit, pcap}
+	if err := outputs.open(l.Inputs()); err != nil {
+		return err
+	}
 	defer func() {
 		if closing := outputs.close(); closing != nil && (err == nil || errors.Is(err, errFailed)) {
 			err = closing
 		}
 	}()
-	var junit *os.File
-	if f.junit != "" {
-		if junit, err = outputs.create("--junit", f.junit); err != nil {
-			return err
-		}
-	}
-	if f.pcap != "" {
-		if opts.Capture, err = outputs.create("--pcap", f.pcap); err != nil {
-			return err
-		}
+	if pcap.file != nil {
+		opts.Capture = pcap.file
 	}
 
 	progress := newProgress(cmd.ErrOrStderr())
@@ -82,41 +80,11 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (err error) {
 	if f.json {
 		write = result.WriteJSON
 	}
-	if err = write(cmd.OutOrStdout()); err == nil && junit != nil {
-		err = result.WriteJUnit(junit)
+	if err = write(cmd.OutOrStdout()); err == nil && junit.file != nil {
+		err = result.WriteJUnit(junit.file)
 	}
 	if err == nil && !result.Passed() {
 		err = errFailed
-	}
-	return err
-}
-
-// outputs is the files that a command writes.
-type outputs struct {
-	taken []string // paths that must not be overwritten
-	files []*os.File
-}
-
-func (o *outputs) create(flag, path string) (*os.File, error) {
-	pos := doc.Pos{File: flag + " " + path}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		for _, other := range o.taken {
-			if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
-				return nil, doc.Errorf(pos, "", "that would overwrite %s, which this run uses", other)
-			}
-		}
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, doc.Errorf(pos, "", "cannot write the file: %v", errors.Unwrap(err))
-	}
-	o.taken, o.files = append(o.taken, path), append(o.files, file)
-	return file, nil
-}
-
-func (o *outputs) close() (err error) {
-	for _, file := range o.files {
-		err = errors.Join(err, file.Close())
 	}
 	return err
 }
