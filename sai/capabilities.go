@@ -80,7 +80,7 @@ func (c *Capabilities) Round(o Object) Object {
 
 func (w *WREDCapabilities) round(c *Curve) {
 	c.Min, c.Max, c.Probability = c.Min.RoundUp(w.Step), c.Max.RoundUp(w.Step), w.Probability(c.Probability)
-	c.Points = slices.Clone(c.Points)
+	c.Points = append([]Point(nil), c.Points...) // an empty list becomes nil, so that it is no change from none
 	for i, p := range c.Points {
 		c.Points[i] = Point{p.Depth.RoundUp(w.Step), w.Probability(p.Probability)}
 	}

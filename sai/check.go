@@ -13,6 +13,10 @@ func (c *Capabilities) Check(o Object) error {
 	if c.Tables[k.Kind()] == 0 {
 		return Errorf(k, ErrNotSupported, "%s has no %v", c.Chip, k.Kind())
 	}
+	switch k {
+	case QoSMapKey{}, WREDKey(""), SchedulerKey(""), BufferPoolKey{}, NextHopGroupKey(""):
+		return Errorf(k, ErrInvalid, "it has no name, so nothing could refer to it")
+	}
 	switch o := o.(type) {
 	case Port:
 		return c.checkPort(&o)
@@ -27,9 +31,9 @@ func (c *Capabilities) Check(o Object) error {
 	case BufferProfile:
 		return checkProfile(o)
 	case PriorityGroup:
-		return checkBinding(k, uint8(o.ID.Index), o.Profile, Ingress)
+		return checkBinding(k, o.ID.Port, uint8(o.ID.Index), o.Profile, Ingress)
 	case Queue:
-		return checkBinding(k, uint8(o.ID.Index), o.Profile, Egress)
+		return checkBinding(k, o.ID.Port, uint8(o.ID.Index), o.Profile, Egress)
 	case NextHopGroup:
 		if n := len(o.Members); n > c.ECMPWidth {
 			return Errorf(k, ErrNoResources, "%d next hops, but %s holds %d in a group", n, c.Chip, c.ECMPWidth)
@@ -162,11 +166,11 @@ func checkProfile(p BufferProfile) error {
 	return require(p.ID, min(p.Reserved, p.StaticThreshold, p.XOFF, p.XON, p.XONOffset) >= 0, "a size is negative")
 }
 
-func checkBinding(k Key, index uint8, profile BufferProfileKey, want Direction) error {
+func checkBinding(k Key, port PortKey, index uint8, profile BufferProfileKey, want Direction) error {
 	if profile != (BufferProfileKey{}) && profile.Pool.Direction != want {
 		return Errorf(k, ErrInvalid, "profile %s is not on an %v pool", profile.Name, want)
 	}
-	return require(k, index < units.Priorities, "the index is above 7")
+	return require(k, port != "" && index < units.Priorities, "it needs a port, and an index from 0 to 7")
 }
 
 const maxVLAN = 4094
