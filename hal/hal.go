@@ -8,8 +8,9 @@ package hal
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/weir-nos/weir/sai"
 )
@@ -49,40 +50,90 @@ func (e *DriverError) Unwrap() error { return e.Err }
 //
 // A refusal is a [*sai.Error], and nothing has been written. If the driver
 // fails, Commit reads the chip, takes it to fallback, and returns a
-// [*DriverError]. If that fails too, the error says so, and the next Commit
-// starts from whatever the chip then holds.
+// [*DriverError]. A nil fallback is what the chip held before. If the way back
+// fails too, the error says so, and the next Commit starts from whatever the
+// chip then holds.
 func (c *Chip) Commit(ctx context.Context, want, fallback sai.State) error {
-	err := c.reach(ctx, want)
-	if _, failed := errors.AsType[*DriverError](err); !failed {
+	if err := c.read(ctx); err != nil {
 		return err
 	}
+	if fallback == nil {
+		fallback = c.held
+	}
+	ops, err := Plan(&c.caps, c.held, want)
+	if err != nil {
+		return err
+	}
+	tried, err := c.apply(ctx, ops)
+	if err == nil {
+		return nil
+	}
 	// The way back must not be cut short by the deadline that may have caused the failure.
-	if undo := c.reach(context.WithoutCancel(ctx), fallback); undo != nil {
+	if undo := c.fallBack(context.WithoutCancel(ctx), tried, fallback); undo != nil {
 		return fmt.Errorf("%w; the chip is in neither the old state nor the new one, because then %w", err, undo)
 	}
 	return err
 }
 
-func (c *Chip) reach(ctx context.Context, want sai.State) error {
-	if c.held == nil {
-		held, err := c.driver.Read(ctx)
-		if err != nil {
-			return &DriverError{Doing: "read the chip", Err: err}
-		}
-		if c.held = held; held == nil {
-			c.held = sai.State{}
-		}
+func (c *Chip) read(ctx context.Context) error {
+	if c.held != nil {
+		return nil
 	}
-	ops, err := Plan(&c.caps, c.held, want)
-	if err != nil || len(ops) == 0 {
-		return err
+	held, err := c.driver.Read(ctx)
+	if err != nil {
+		return &DriverError{Doing: "read the chip", Err: err}
+	}
+	if c.held = held; held == nil {
+		c.held = sai.State{}
+	}
+	return nil
+}
+
+// apply returns the operations that may have had an effect. After a failure,
+// the map that was in c.held is let go unchanged.
+func (c *Chip) apply(ctx context.Context, ops []sai.Op) (tried []sai.Op, err error) {
+	if len(ops) == 0 {
+		return nil, nil
 	}
 	if done, err := c.driver.Apply(ctx, ops); err != nil {
 		c.held = nil
-		return &DriverError{Doing: ops[min(max(done, 0), len(ops)-1)].String(), Err: err}
+		failed := min(max(done, 0), len(ops)-1)
+		return ops[:failed+1], &DriverError{Doing: ops[failed].String(), Err: err}
 	}
 	for _, op := range ops {
 		c.held.Apply(op)
 	}
-	return nil
+	return ops, nil
+}
+
+// fallBack takes the chip to fallback. A full table can leave no direct way
+// there, and then it first goes back the way that it came.
+func (c *Chip) fallBack(ctx context.Context, tried []sai.Op, fallback sai.State) error {
+	if err := c.read(ctx); err != nil {
+		return err
+	}
+	ops, err := Plan(&c.caps, c.held, fallback)
+	if err != nil {
+		if _, err = c.apply(ctx, retrace(c.held, tried)); err != nil {
+			return err
+		}
+		if ops, err = Plan(&c.caps, c.held, fallback); err != nil {
+			return err
+		}
+	}
+	_, err = c.apply(ctx, ops)
+	return err
+}
+
+// retrace returns the operations that undo tried, on a chip that holds held.
+func retrace(held sai.State, tried []sai.Op) []sai.Op {
+	p := planner{now: maps.Clone(held)}
+	for _, op := range slices.Backward(tried) {
+		if op.Old == nil {
+			p.remove(op.Key())
+		} else {
+			p.reach(op.Old)
+		}
+	}
+	return p.ops
 }

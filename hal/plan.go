@@ -9,14 +9,18 @@ import (
 )
 
 // Plan returns the operations that take a chip from have to want, or an
-// [*sai.Error] if the chip cannot hold want. Every state on the way is one that
-// the chip can hold, and that loses no more than the two ends do:
+// [*sai.Error] if the chip cannot hold want. On the way, no table overflows,
+// reserves stay within the chip's memory, and:
 //
 //   - an object is created before it is used and removed after its last use;
 //   - a port comes up, or starts to pause, only once its headroom is there, and
 //     stops pausing before that goes;
 //   - buffer is given up before more is taken;
 //   - a WRED curve's min is at most its max, whichever the driver writes first.
+//     A curve with points is one value, which a driver writes whole.
+//
+// A group that leaves or joins a profile which itself changes may have either of
+// that profile's values for a moment. Giving new values a new name avoids that.
 func Plan(caps *sai.Capabilities, have, want sai.State) ([]sai.Op, error) {
 	want, objects, err := admit(caps, want)
 	if err != nil {
@@ -43,7 +47,8 @@ func Plan(caps *sai.Capabilities, have, want sai.State) ([]sai.Op, error) {
 	p.each(p.reachWRED, sai.KindWRED)
 	p.each(p.create, sai.KindQoSMap, sai.KindBufferPool, sai.KindBufferProfile, sai.KindPort)
 	p.each(p.shrink, sai.KindBufferProfile, sai.KindPriorityGroup, sai.KindQueue, sai.KindBufferPool)
-	p.each(p.reach, sai.KindBufferPool, sai.KindBufferProfile, sai.KindPriorityGroup, sai.KindQueue, sai.KindQoSMap)
+	p.grow()
+	p.each(p.reach, sai.KindQoSMap)
 	for kind := sai.KindQueue + 1; int(kind) < len(p.byKind); kind++ {
 		p.each(p.reach, kind)
 	}
@@ -92,39 +97,81 @@ func (p *planner) create(o sai.Object) {
 		return
 	}
 	if port, ok := o.(sai.Port); ok {
-		o = quiet(port, sai.Port{Speed: port.Speed})
+		o = down(port)
 	}
 	p.reach(o)
 }
 
-// quiet returns a port with only the flow control that it has in common with
-// another, and the lower of their speeds: what is safe with either one's headroom.
-func quiet(port, other sai.Port) sai.Port {
-	port.AdminUp = port.AdminUp && other.AdminUp
-	port.SendPFC &= other.SendPFC
-	port.Pause &= other.Pause | sai.ObeyPause
-	port.Speed = min(port.Speed, other.Speed)
+func down(port sai.Port) sai.Port {
+	port.AdminUp, port.SendPFC = false, 0
+	port.Pause &^= sai.SendPause
 	return port
+}
+
+// quiet returns what of a port is safe with both its headroom and that of the
+// port that it becomes: the lower speed and frame size, and the pauses that both
+// send for the same groups.
+func (p *planner) quiet(port, next sai.Port) sai.Port {
+	port.AdminUp = port.AdminUp && next.AdminUp
+	port.Speed, port.MaxFrame = min(port.Speed, next.Speed), min(port.MaxFrame, next.MaxFrame)
+	port.SendPFC &= next.SendPFC &^ p.regrouped(port.PriorityToGroup, next.PriorityToGroup)
+	if next.Pause&sai.SendPause == 0 || p.regrouped(port.ClassToGroup, next.ClassToGroup) != 0 {
+		port.Pause &^= sai.SendPause
+	}
+	return port
+}
+
+// regrouped returns the entries whose group changes as a port goes from one map
+// to another. The first may itself change before the port has left it.
+func (p *planner) regrouped(from, to sai.QoSMapKey) (changed units.PrioritySet) {
+	groups := func(s sai.State, k sai.QoSMapKey) (entries [units.Priorities]uint8) {
+		copy(entries[:], sai.Get[sai.QoSMap](s, k).Entries)
+		return entries
+	}
+	before, meanwhile, after := groups(p.now, from), groups(p.want, from), groups(p.want, to)
+	for i := range units.AllPriorities.All() {
+		if before[i] != after[i] || p.want[from] != nil && before[i] != meanwhile[i] {
+			changed |= units.SetOf(i)
+		}
+	}
+	return changed
 }
 
 func (p *planner) quietenPorts() {
 	for _, o := range p.byKind[sai.KindPort] {
 		if old, ok := p.now[o.Key()].(sai.Port); ok {
-			p.reach(quiet(old, o.(sai.Port)))
+			p.reach(p.quiet(old, o.(sai.Port)))
 		}
 	}
 	for _, o := range p.obsolete {
 		if old, ok := o.(sai.Port); ok {
-			p.reach(quiet(old, sai.Port{Speed: old.Speed}))
+			p.reach(down(old))
 		}
 	}
 }
 
 // shrink makes a change early if it gives up buffer.
 func (p *planner) shrink(o sai.Object) {
-	if old := p.now[o.Key()]; old != nil && claim(p.now, o) < claim(p.now, old) && claim(p.want, o) < claim(p.now, old) {
+	if old := p.now[o.Key()]; old != nil && claim(p.want, o) < claim(p.now, old) {
 		p.reach(o)
 	}
+}
+
+// grow makes the rest of the buffer's changes. A profile grows only once the
+// groups and queues that are leaving it have gone, or they would grow with it.
+func (p *planner) grow() {
+	left := map[sai.Key]bool{}
+	p.each(func(o sai.Object) {
+		if old := profileOf(p.now, p.now[o.Key()]).ID; old != profileOf(p.want, o).ID {
+			left[old] = true
+		}
+	}, sai.KindPriorityGroup, sai.KindQueue)
+	p.each(func(o sai.Object) {
+		if !left[o.Key()] {
+			p.reach(o)
+		}
+	}, sai.KindBufferPool, sai.KindBufferProfile)
+	p.each(p.reach, sai.KindPriorityGroup, sai.KindQueue, sai.KindBufferProfile)
 }
 
 // claim returns the buffer that an object lays claim to.
