@@ -97,7 +97,7 @@ func (a *Agent) apply(ctx context.Context, cfg *config.Config, oper operational)
 		return nil, err
 	}
 	if err := a.chip.Commit(ctx, desired, a.desired); err != nil {
-		return nil, locate(cfg, err)
+		return nil, locate(cfg, a.chip.Capabilities(), err)
 	}
 	a.running, a.oper, a.desired = cfg, oper, desired
 	return warnings, nil
@@ -114,16 +114,16 @@ func Check(layer *config.Layer, caps *sai.Capabilities) ([]*doc.Error, error) {
 		_, err = hal.Plan(caps, nil, desired)
 	}
 	if err != nil {
-		return nil, locate(cfg, err)
+		return nil, locate(cfg, caps, err)
 	}
 	return slices.Concat(cfg.Warnings, warnings), nil
 }
 
 // locate turns a refusal of an object into an error at the config that gave rise to it.
-func locate(cfg *config.Config, err error) error {
+func locate(cfg *config.Config, caps *sai.Capabilities, err error) error {
 	_, failed := errors.AsType[*hal.DriverError](err)
 	if refusal, ok := errors.AsType[*sai.Error](err); ok && !failed {
-		return cfg.Errorf(origin(cfg, refusal.Key), "%v", refusal)
+		return cfg.Errorf(origin(cfg, caps, refusal), "%v", refusal)
 	}
 	return err
 }

@@ -131,9 +131,9 @@ func (c *compiler) groupProfile(p *port, index units.Group) sai.BufferProfileKey
 			profile.XOFF = *p.Headroom
 		case limits.Headroom != nil:
 		case mix != nil:
-			profile.XOFF = LinkOf(&p.Port).sonicHeadroom(buffer, mix)
+			profile.XOFF, p.computed = LinkOf(&p.Port).sonicHeadroom(buffer, mix), true
 		default:
-			profile.XOFF = LinkOf(&p.Port).Headroom(buffer)
+			profile.XOFF, p.computed = LinkOf(&p.Port).Headroom(buffer), true
 		}
 		profile.XONOffset = or(limits.XONOffset, 2*buffer.FrameBytes(p.object.MaxFrame))
 	}
@@ -166,17 +166,23 @@ func (c *compiler) use(profile sai.BufferProfile) sai.BufferProfileKey {
 // sizePools comes last, since a pool without a size gets what the rest leave.
 func (c *compiler) sizePools() error {
 	buffer := &c.caps.Buffer
-	left := buffer.Memory
+	left, shared := buffer.Memory, units.Bytes(0)
 	for _, p := range c.buffers.pools {
 		if p.Oversubscription > 0 {
 			p.SharedHeadroom = (p.headroom + units.Bytes(p.Oversubscription) - 1) / units.Bytes(p.Oversubscription)
 		}
 		left -= p.reserved + p.SharedHeadroom
+		shared += p.SharedHeadroom
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(c.buffers.pools), func(a, b sai.BufferPoolKey) int { return cmp.Compare(a.String(), b.String()) }) {
 		p := c.buffers.pools[key]
-		if left < 0 && p.SharedHeadroom > -left {
-			return c.cfg.Errorf([]string{"buffers", "pools", key.Name, "shared-headroom"},
+		// Reserves that are too large on their own are refused later, by the largest.
+		if left < 0 && left+shared >= 0 && p.SharedHeadroom > 0 {
+			leaf := "shared-headroom"
+			if p.Oversubscription > 0 {
+				leaf = "oversubscription"
+			}
+			return c.cfg.Errorf([]string{"buffers", "pools", key.Name, leaf},
 				"shared headroom and reserves need %d bytes in all, and %s has %d", buffer.Memory-left, c.caps.Chip, buffer.Memory)
 		}
 		size := or(p.Share, units.Whole).Of(buffer.Memory)

@@ -31,6 +31,7 @@ type port struct {
 	object   sai.Port
 	lossless [units.Priorities]bool                 // by group
 	profiles [units.Priorities]sai.BufferProfileKey // by queue
+	computed bool                                   // some group's headroom comes from the link
 }
 
 // compile returns the state that a chip should hold. It is a pure function.
@@ -45,6 +46,7 @@ func compile(cfg *config.Config, oper operational, caps *sai.Capabilities) (sai.
 		return nil, nil, err
 	}
 	c.compileQueues()
+	c.warnOfIdleSettings()
 	if err := c.compileForwarding(); err != nil {
 		return nil, nil, err
 	}

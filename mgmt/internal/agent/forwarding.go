@@ -64,16 +64,20 @@ func (c *compiler) routerInterface(key sai.RouterInterfaceKey, given *config.Int
 	}
 }
 
-// nextHopGroup names a group by its members, so that routes with the same share one.
 func (c *compiler) nextHopGroup(via []netip.Addr, neighbours map[netip.Addr]sai.NeighbourKey) sai.NextHopGroupKey {
-	var (
-		group sai.NextHopGroup
-		names []string
-	)
+	group := sai.NextHopGroup{ID: groupKey(via)}
 	for _, address := range slices.SortedFunc(slices.Values(via), netip.Addr.Compare) {
-		group.Members, names = append(group.Members, neighbours[address]), append(names, address.String())
+		group.Members = append(group.Members, neighbours[address])
 	}
-	group.ID = sai.NextHopGroupKey(strings.Join(names, "+"))
 	c.state.Put(group)
 	return group.ID
+}
+
+// groupKey names a group by its members, so that routes with the same share one.
+func groupKey(via []netip.Addr) sai.NextHopGroupKey {
+	var names []string
+	for _, address := range slices.SortedFunc(slices.Values(via), netip.Addr.Compare) {
+		names = append(names, address.String())
+	}
+	return sai.NextHopGroupKey(strings.Join(names, "+"))
 }

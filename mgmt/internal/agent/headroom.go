@@ -55,7 +55,7 @@ func (l Link) sonicHeadroom(buffer *sai.BufferCapabilities, mix *config.SONiCHea
 		lightSpeed = 198_000_000 // metres per second
 		step       = 1024
 	)
-	rat := func(n, d int64) *big.Rat { return big.NewRat(n, d) }
+	rat := big.NewRat
 
 	metres := rat(int64(l.Delay), int64(units.Metre.Delay()))
 	inFlight := metres.Mul(metres, rat(2*int64(l.Speed), 8*lightSpeed))

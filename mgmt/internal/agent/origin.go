@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"maps"
+	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +20,8 @@ func baseName(name string) string {
 	return base
 }
 
-// origin returns the config path that an object was compiled from.
-func origin(cfg *config.Config, key sai.Key) []string {
+// origin returns the config path that a refused object was compiled from.
+func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []string {
 	// firstGiven narrows a path to the first of some leaves that the user wrote.
 	firstGiven := func(path []string, leaves ...string) []string {
 		for _, leaf := range leaves {
@@ -28,19 +31,36 @@ func origin(cfg *config.Config, key sai.Key) []string {
 		}
 		return path
 	}
-	switch k := key.(type) {
+	headroom := func(port sai.PortKey) []string {
+		return firstGiven([]string{"ports", string(port)}, "headroom", "cable", "groups", "pfc", "pause")
+	}
+	switch k := refusal.Key.(type) {
 	case sai.QoSMapKey:
-		return []string{"maps", k.Type.String(), k.Name}
+		if name := baseName(k.Name); name != "" {
+			return []string{"maps", k.Type.String(), name}
+		}
+		return []string{"maps"}
 	case sai.WREDKey:
-		return []string{"wred", baseName(string(k))}
+		name := baseName(string(k))
+		path, given := []string{"wred", name}, cfg.WRED[name]
+		switch {
+		case given.Averaging > 0 && !caps.WRED.Averaging:
+			return append(path, "averaging")
+		case refusal.Status == sai.ErrTableFull || given.Yellow != nil || given.Red != nil:
+			return path
+		}
+		return firstGiven(path, "points", "min")
 	case sai.BufferPoolKey:
 		return firstGiven([]string{"buffers", "pools", k.Name}, "size", "shared-headroom")
 	case sai.BufferProfileKey:
 		return []string{"buffers", "profiles", baseName(k.Name)}
 	case sai.PortKey:
-		return []string{"ports", string(k)}
+		if refusal.Status == sai.ErrNoResources {
+			return headroom(k)
+		}
+		return firstGiven([]string{"ports", string(k)}, "speed")
 	case sai.PriorityGroupKey:
-		return firstGiven([]string{"ports", string(k.Port)}, "headroom", "cable", "groups", "pfc", "pause")
+		return headroom(k.Port)
 	case sai.QueueKey:
 		return []string{"ports", string(k.Port), "queues", strconv.Itoa(int(k.Index))}
 	case sai.FDBEntryKey:
@@ -50,11 +70,32 @@ func origin(cfg *config.Config, key sai.Key) []string {
 	case sai.NeighbourKey:
 		return append(interfacePath(k.Interface), "neighbours", k.Address.String())
 	case sai.NextHopGroupKey:
-		return []string{"router", "routes"}
+		for _, prefix := range slices.SortedFunc(maps.Keys(cfg.Router.Routes), netip.Prefix.Compare) {
+			if groupKey(cfg.Router.Routes[prefix]) == k {
+				return routePath(cfg, prefix)
+			}
+		}
 	case sai.RouteKey:
-		return []string{"router", "routes", k.Prefix.String()}
+		return routePath(cfg, k.Prefix)
 	}
 	return nil
+}
+
+// routePath returns the static route, or else the addresses, that a route comes from.
+func routePath(cfg *config.Config, prefix netip.Prefix) []string {
+	if _, static := cfg.Router.Routes[prefix]; !static {
+		for name, p := range cfg.Ports {
+			if slices.ContainsFunc(p.Addresses, prefix.Overlaps) {
+				return []string{"ports", name, "addresses"}
+			}
+		}
+		for id, vlan := range cfg.VLANs {
+			if slices.ContainsFunc(vlan.Addresses, prefix.Overlaps) {
+				return []string{"vlans", sai.VLANKey(id).String(), "addresses"}
+			}
+		}
+	}
+	return []string{"router", "routes", prefix.String()}
 }
 
 func interfacePath(k sai.RouterInterfaceKey) []string {

@@ -1,0 +1,115 @@
+package agent_test
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/mgmt/internal/schema"
+)
+
+// everything binds one of each named thing.
+const everything = `
+wred: {w: {min: 10KB, max: 20KB, ecn: true, yellow: {min: 10KB, max: 20KB, ecn: true}, red: {min: 10KB, max: 20KB, ecn: true}}, v: {min: 1KB, max: 2KB}}
+maps:
+  {dscp-to-class: &m {m: {1: 1}, n: {1: 2}}, pcp-to-class: *m, class-to-queue: *m, class-to-group: *m, priority-to-queue: *m, priority-to-group: *m,
+   dscp-to-colour: &c {m: {1: yellow}, n: {1: red}}, pcp-to-colour: *c}
+buffers:
+  pools: {in: {direction: ingress}, other: {direction: ingress, size: 1MB}}
+  profiles: {p: {lookup: {100G: {5m: {}}}}, q: {reserved: 1KB}}
+  sonic-headroom: {}
+ports:
+  eth1:
+    maps: {dscp-to-class: m, dscp-to-colour: m, pcp-to-class: m, pcp-to-colour: m, class-to-queue: m, class-to-group: m, priority-to-queue: m, priority-to-group: m}
+    pfc: {priorities: 3}
+    max-rate: 50G
+    groups: {3: {buffer: p}}
+    queues: {3: {wred: w, max-rate: 50G}}
+    vlans: {untagged: 1}
+  eth2: {addresses: [10.0.0.1/24], neighbours: {10.0.0.2: 02:00:00:00:00:02}}
+vlans: {1: {addresses: [10.0.1.1/24]}}
+`
+
+// changes has a new value for each leaf, by its name or the end of its path. More may follow it in the same map.
+var changes = map[string]string{
+	"enabled": "false", "min": "5KB", "max": "30KB", "probability": "5%", "shape": "stepped", "ecn": "false", "not-ect": "queue", "averaging": "3",
+	"points.*.probability": "{1KB: 1%, 2KB: 2%}, min: null, max: null", "class": "{1: 5}", "colour": "{1: green}", "queue": "{1: 5}", "group": "{1: 5}",
+	"direction": "egress", "size": "2MB", "share": "10%", "shared-headroom": "1MB", "oversubscription": "2",
+	"pool": "other", "reserved": "9KB", "alpha": "4", "limit": "1MB", "headroom": "1MB", "xon": "1KB", "xon-offset": "1KB",
+	"mtu": "4000", "small-frames": "10%", "speed": "25G", "cable": "100m", "untagged": "2", "tagged": "[2]",
+	"ports.*.addresses": "[10.0.0.9/24]", "ports.*.neighbours.*.mac": "{10.0.0.3: 02:00:00:00:00:03}", "pause": "obey",
+	"trust": "dscp", "default-class": "1", "dscp-to-class": "n", "dscp-to-colour": "n", "pcp-to-class": "n", "pcp-to-colour": "n",
+	"class-to-queue": "n", "class-to-group": "n", "priority-to-queue": "n", "priority-to-group": "n",
+	"priorities": "[4]", "asymmetric": "true", "peer-delay": "9us", "buffer": "q", "wred": "v",
+	"scheduling": "wrr", "weight": "9", "min-rate": "1G", "max-rate": "9G", "burst": "1KB",
+	"learning": "false", "port": "{02:00:00:00:00:09: eth1}", "addresses": "[10.0.2.1/24]", "neighbours.*.mac": "{10.0.1.3: 02:00:00:00:00:03}",
+	"ageing": "1s", "mac": "02:00:00:00:00:09", "ecmp-seed": "1", "via": "{20.0.0.0/8: [10.0.0.2]}",
+}
+
+// entries has the key, in everything, of each list whose entries hold several values.
+var entries = map[string][]string{
+	"wred": {"w"}, "pools": {"in"}, "profiles": {"p"}, "lookup": {"100G", "5m"}, "ports": {"eth1"}, "queues": {"3"}, "groups": {"3"}, "vlans": {"1"},
+}
+
+// leaves calls visit with the path of each leaf. A list's key is "*".
+func leaves(n *schema.Node, path []string, visit func(path []string)) {
+	switch {
+	case n.Entry != nil:
+		leaves(n.Entry, append(path, "*"), visit)
+	case n.Type != nil:
+		visit(path)
+	}
+	for _, child := range n.Children {
+		leaves(child, append(path, child.Name), visit)
+	}
+}
+
+// change returns a config that changes one leaf of everything.
+func change(path []string) string {
+	var value string
+	for i := 0; i < len(path) && value == ""; i++ {
+		value = changes[strings.Join(path[i:], ".")]
+	}
+	if strings.HasPrefix(value, "{") { // an entry of one value, with its key
+		path = path[:len(path)-2]
+	}
+	var (
+		text string
+		keys []string
+	)
+	for _, step := range path {
+		switch {
+		case step != "*":
+			keys = entries[step]
+		case path[0] == "maps":
+			step = "m"
+		case path[0] == "ports" && slices.Contains([]string{"addresses", "neighbours", "pause"}, path[2]):
+			step = "eth2"
+		case path[len(path)-1] == "direction":
+			step = "other"
+		default:
+			step, keys = keys[0], keys[1:]
+		}
+		text += "{" + step + ": "
+	}
+	return text + value + strings.Repeat("}", len(path))
+}
+
+func TestEveryLeafReachesTheChip(t *testing.T) {
+	r := newRig(t, "generic")
+	before, base := r.commit(everything), r.agent.Layer()
+	leaves(schema.Switch(), nil, func(path []string) {
+		if leaf := path[len(path)-1]; leaf == "hostname" || leaf == "description" {
+			return // these are for people
+		}
+		layer, err := parse(change(path))
+		if err == nil {
+			_, err = r.agent.Commit(t.Context(), config.Merge(base, layer))
+		}
+		if err != nil || reflect.DeepEqual(r.state(), before) {
+			t.Errorf("%s: %s changes nothing (%v)", strings.Join(path, "."), change(path), err)
+		}
+	})
+}
