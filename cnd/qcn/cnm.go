@@ -41,6 +41,9 @@ type CNM struct {
 
 const fixedLen = 24
 
+// MaxCNM is the length of the longest PDU.
+const MaxCNM = fixedLen + MaxMSDU
+
 // Faults in a CNM.
 var (
 	ErrShort = errors.New("qcn: a CNM is shorter than 24 bytes")

@@ -15,7 +15,7 @@ type RPConfig struct {
 	Hyper     units.Rate     // [rpgHaiRate]
 	Gain      uint8          // [rpgGd] a cut is Feedback / 2^Gain of the rate; up to 16
 	MinKept   units.Fraction // [rpgMinDecFac] the least of its rate that one cut leaves
-	MinRate   units.Rate     // [rpgMinRate]
+	MinRate   units.Rate     // [rpgMinRate] at least 1 bit/s, whatever it says
 }
 
 // DefaultRP returns the defaults of IEEE8021-CN-MIB for a port's speed.
@@ -54,8 +54,10 @@ func (rp *RP) Target() units.Rate { return rp.target }
 // Deadline returns when [RP.Advance] next has work, and false while idle.
 func (rp *RP) Deadline() (units.Duration, bool) { return rp.deadline, rp.active }
 
-// Notify acts on a CNM. An idle reaction point wakes only if the queue is above its set point.
+// Notify acts on a CNM, after the timer cycles that have ended by now. An idle
+// reaction point wakes only if the queue is above its set point.
 func (rp *RP) Notify(now units.Duration, m *CNM) {
+	rp.Advance(now)
 	if m.Feedback == 0 || !rp.active && m.Offset >= 0 {
 		return
 	}
@@ -68,7 +70,7 @@ func (rp *RP) Notify(now units.Duration, m *CNM) {
 
 	cut := rp.current * max(1<<rp.cfg.Gain-units.Rate(m.Feedback), 0) >> rp.cfg.Gain
 	floor := units.Rate(rp.cfg.MinKept.Of(units.Bytes(rp.current)))
-	rp.current = min(max(cut, floor, rp.cfg.MinRate), rp.cfg.MaxRate)
+	rp.current = min(max(cut, floor, rp.cfg.MinRate, 1), rp.cfg.MaxRate)
 }
 
 // Sent counts a frame.
