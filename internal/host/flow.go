@@ -28,8 +28,11 @@ type Stats struct {
 	// of a replayed frame is payload.
 	Goodput                units.Bytes
 	CNPsSent, CNPsReceived int64
+	// CNMsReceived counts the CNMs about the flow that came back to the sending
+	// host, whatever the transport and whether or not it reacted.
+	CNMsReceived int64
 	// Done says that the receiver has every byte, which it had Completion after
-	// the flow's start. A raw or pcap flow that lost a frame is never done.
+	// the flow's start. A raw, qcn or pcap flow that lost a frame is never done.
 	Done       bool
 	Completion units.Duration
 	// LastProgress is when Goodput last grew.
@@ -38,6 +41,7 @@ type Stats struct {
 
 // Flow is the accounts of a transfer from one host to another.
 type Flow struct {
+	from  *Host
 	to    *Host
 	id    wire.FlowID
 	start vtime.Time
@@ -55,7 +59,7 @@ type Flow struct {
 // spec must be valid; it may be shared, and must not change afterwards.
 func Connect(spec *Spec, from, to *Host, id wire.FlowID) *Flow {
 	env := from.env
-	flow := &Flow{to: to, id: id, start: env.Epoch + spec.Start, size: endless}
+	flow := &Flow{from: from, to: to, id: id, start: env.Epoch + spec.Start, size: endless}
 	switch {
 	case spec.Size > 0:
 		flow.size = min(spec.Size, endless)
@@ -76,6 +80,8 @@ func Connect(spec *Spec, from, to *Host, id wire.FlowID) *Flow {
 		connectTCP(flow, spec, from, &draws)
 	case Raw:
 		connectRaw(flow, spec, from, &draws)
+	case QCN:
+		connectQCN(flow, spec, from, &draws)
 	case Pcap:
 		connectReplay(flow, spec, from)
 	default:
@@ -84,14 +90,26 @@ func Connect(spec *Spec, from, to *Host, id wire.FlowID) *Flow {
 	return flow
 }
 
-// flowDraws returns the stream for the ports and first sequence numbers of a
-// host's nth flow. The flows of other hosts do not shift it.
+// flowDraws returns the stream for the ports, first sequence numbers and jitter
+// of a host's nth flow. The flows of other hosts do not shift it.
 func flowDraws(seed uint64, from string, n int, to string) random.Stream {
 	return random.New(seed, "host "+from+" flow "+strconv.Itoa(n)+" to "+to)
 }
 
 // Stats returns the flow's accounts.
 func (f *Flow) Stats() Stats { return f.stats }
+
+// countFrames readies a flow that has no receiving end for frames of spec.FrameSize.
+// It returns the payload of each.
+func (f *Flow) countFrames(spec *Spec) int {
+	f.frames, f.perFrame = endless, max(spec.FrameSize-spec.Headers(f.from.cfg.VLAN != 0), 0)
+	if spec.Frames > 0 {
+		f.frames = spec.Frames
+	} else if spec.Size > 0 && f.perFrame > 0 {
+		f.frames = framesFor(f.size, f.perFrame)
+	}
+	return int(f.perFrame)
+}
 
 // dataFrame returns an empty frame that is about to go on the cable.
 func (f *Flow) dataFrame(pool *wire.Pool) *wire.Frame {

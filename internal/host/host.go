@@ -1,6 +1,7 @@
 // Package host is a simulated host: a NIC that obeys PAUSE and PFC, and the
-// transports that send through it, which are DCQCN, DCTCP, TCP, raw frames and
-// replayed captures.
+// transports that send through it, which are DCQCN, DCTCP, TCP, QCN, raw frames
+// and replayed captures. It can be an LLDP station in a congestion notification
+// domain, and can raise a pause storm.
 //
 // Frames are real bytes, and the transports act on nothing else. A frame's Flow
 // serves only the accounts. A data frame is made at the moment that it goes on
@@ -12,6 +13,7 @@ import (
 	"encoding/binary"
 	"net/netip"
 
+	"github.com/weir-nos/weir/cnd"
 	"github.com/weir-nos/weir/internal/mac"
 	"github.com/weir-nos/weir/internal/vtime"
 	"github.com/weir-nos/weir/internal/wire"
@@ -40,6 +42,12 @@ type Config struct {
 
 	IgnorePause bool
 	PauseDelay  units.Duration // from a pause's last bit to its effect
+
+	// LLDP makes the host a station that speaks LLDP, from its first [Host.SetLink].
+	LLDP bool
+	// CN is the host's CNPVs, at most seven. It heeds CNMs about these priorities
+	// only. Without LLDP it stays an edge, and so adds no CN-TAGs.
+	CN units.PrioritySet
 }
 
 // Host is a station with one port.
@@ -51,13 +59,45 @@ type Host struct {
 
 	started int     // flows from this host
 	lastQP  wire.QP // the last queue pair given out
+
+	defenses cnd.Defenses
+	station  *station // nil without LLDP
+	storm    *storm   // nil until the first
+
+	qcnSenders  []*qcnSender // by flow id, less one
+	cnmDiscards int64
 }
 
 // New returns a host that transmits into cable.
 func New(env *Env, cfg Config, cable mac.Cable) *Host {
 	h := &Host{env: env, cfg: cfg, lastQP: firstQP - 1}
 	h.nic.init(env, &cfg, cable)
+	h.defend(cnd.Peer{})
+	if cfg.LLDP {
+		h.station = newStation(h)
+	}
 	return h
+}
+
+// SetLink tells the host that its link has come up or gone down. A new host
+// sends frames as if it were up, but LLDP waits for this call.
+//
+// While the link is down the host sends nothing, and has neither pauses nor a
+// neighbour. Flows wait or time out, and go on when it is back, as does a storm
+// that has time left.
+func (h *Host) SetLink(up bool) {
+	now, wasUp := h.env.Clock.Now(), h.nic.up()
+	if !up {
+		h.nic.disconnect(now)
+	} else if !wasUp {
+		h.nic.reconnect(now)
+		if h.storm != nil {
+			h.storm.announce(now, 0)
+		}
+	}
+	if h.station != nil {
+		h.station.setLink(now, up)
+	}
 }
 
 // Paused returns the priorities that the host may not send now.
@@ -81,21 +121,29 @@ func (h *Host) Receive(f *wire.Frame) {
 			h.receivePause(now, f)
 		} else if eth.Dst() == h.cfg.MAC {
 			h.receivePacket(now, f)
+		} else if eth.Type() == wire.TypeLLDP && h.station != nil {
+			h.station.receive(now, f)
 		}
 	}
 	h.env.Frames.Put(f)
 }
 
 func (h *Host) receivePause(now vtime.Time, f *wire.Frame) {
-	if pause, ok := wire.ReadPause(f); ok && !h.cfg.IgnorePause {
+	if pause, ok := wire.ReadPause(f); ok && !h.cfg.IgnorePause && h.nic.up() {
 		h.nic.gate.Obey(now, &pause)
 	}
 }
 
-// receivePacket hands a TCP segment or a RoCEv2 packet to its endpoint, if it has one.
+// receivePacket hands a TCP segment, a RoCEv2 packet or a CNM to its endpoint, if it has one.
 func (h *Host) receivePacket(now vtime.Time, f *wire.Frame) {
 	var headers wire.Headers
-	if !headers.Parse(f) || headers.L4 == 0 {
+	if !headers.Parse(f) {
+		return
+	}
+	if headers.L4 == 0 {
+		if headers.Type == wire.TypeCNM {
+			h.receiveCNM(now, f, headers)
+		}
 		return
 	}
 	ip, l4 := wire.IP(f.Data[headers.L3:]), f.Data[headers.L4:]

@@ -51,9 +51,10 @@ type lane struct {
 	feedbackLen int
 }
 
-// A nic is a host's transmitter. Among the priorities that are not paused it
-// sends feedback first, highest priority first, and then one frame from the
-// source that has waited longest. Its timer runs only while something waits.
+// A nic is a host's transmitter. It sends pauses and LLDPDUs first. Then, among
+// the priorities that are not paused, it sends feedback, highest priority first,
+// and then one frame from the source that has waited longest. Its timer runs
+// only while something waits.
 type nic struct {
 	cable       mac.Cable
 	frames      *wire.Pool
@@ -61,11 +62,13 @@ type nic struct {
 	tickets     uint64
 	hasTurns    units.PrioritySet
 	hasFeedback units.PrioritySet
+	down        units.PrioritySet // all while the link is down, and otherwise none
+	control     wire.FIFO         // empty while the link is down
 	timer       vtime.Timer
 	gate        mac.Gate
 	lanes       [units.Priorities]lane
 
-	feedbackDrops int64
+	feedbackDrops, pausesSent int64
 }
 
 func (n *nic) init(env *Env, cfg *Config, cable mac.Cable) {
@@ -73,6 +76,26 @@ func (n *nic) init(env *Env, cfg *Config, cable mac.Cable) {
 	n.timer.Init(env.Clock, vtime.Transmit, (*nicTimer)(n))
 	n.gate.Pace, n.gate.Reaction = mac.PaceOf(cfg.Speed), cfg.PauseDelay
 	n.gate.Init(env.Clock, vtime.Func(n.serve))
+}
+
+func (n *nic) up() bool { return n.down == 0 }
+
+// stopped returns the priorities that may not start a frame.
+func (n *nic) stopped() units.PrioritySet { return n.gate.Paused | n.down }
+
+// disconnect forgets pauses, and the frames that were only for this link. Feedback and sources wait.
+func (n *nic) disconnect(now vtime.Time) {
+	n.down = units.AllPriorities
+	for n.control.Head() != nil {
+		n.frames.Put(n.control.Pop())
+	}
+	n.gate.Release(now, units.AllPriorities)
+}
+
+// reconnect leaves what waits to the timer, so that control frames made at this instant go first.
+func (n *nic) reconnect(now vtime.Time) {
+	n.down = 0
+	n.timer.Set(max(now, n.freeAt))
 }
 
 // endOf returns when a frame that starts now will have left.
@@ -86,9 +109,19 @@ func (n *nic) wake(now vtime.Time, t *turn) {
 	}
 }
 
+// sendControl takes over a pause or an LLDPDU, which goes next whatever is paused.
+func (n *nic) sendControl(now vtime.Time, f *wire.Frame) {
+	if !n.up() {
+		n.frames.Put(f)
+		return
+	}
+	n.control.Push(f)
+	n.serve(now)
+}
+
 // sendFeedback takes over a frame that goes ahead of all data.
 func (n *nic) sendFeedback(now vtime.Time, p units.Priority, f *wire.Frame) {
-	if now >= n.freeAt && !n.timer.Armed() && !n.gate.Paused.Has(p) {
+	if now >= n.freeAt && !n.timer.Armed() && !n.stopped().Has(p) {
 		n.carry(now, f)
 		return
 	}
@@ -120,10 +153,14 @@ func (n *nic) serve(now vtime.Time) {
 	if n.timer.Armed() {
 		return
 	}
-	for (n.hasFeedback|n.hasTurns)&^n.gate.Paused != 0 {
+	for (n.hasFeedback|n.hasTurns)&^n.stopped() != 0 || n.control.Head() != nil {
 		if now < n.freeAt {
 			n.timer.Set(n.freeAt)
 			return
+		}
+		if n.control.Head() != nil {
+			n.carry(now, n.nextControl())
+			continue
 		}
 		if open := n.hasFeedback &^ n.gate.Paused; open != 0 {
 			n.carry(now, n.nextFeedback(open))
@@ -143,6 +180,14 @@ func (n *nic) serve(now vtime.Time) {
 func (n *nic) carry(now vtime.Time, f *wire.Frame) {
 	n.freeAt = n.endOf(now, f)
 	n.cable.Carry(f, n.freeAt)
+}
+
+func (n *nic) nextControl() *wire.Frame {
+	f := n.control.Pop()
+	if pause, ok := wire.ReadPause(f); ok && pause.Stopped() != 0 {
+		n.pausesSent++
+	}
+	return f
 }
 
 func (n *nic) nextFeedback(open units.PrioritySet) *wire.Frame {

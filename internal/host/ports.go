@@ -2,7 +2,7 @@ package host
 
 import "github.com/weir-nos/weir/internal/random"
 
-// discardPort is where TCP and raw flows go: RFC 863's service, which throws data away.
+// discardPort is where TCP, QCN and raw flows go: RFC 863's service, which throws data away.
 const discardPort = 9
 
 // A portRange is where a transport draws its source ports from.

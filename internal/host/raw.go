@@ -19,19 +19,12 @@ type rawSender struct {
 }
 
 func connectRaw(flow *Flow, spec *Spec, from *Host, draws *random.Stream) {
-	payload := max(spec.FrameSize-spec.Headers(from.cfg.VLAN != 0), 0)
 	s := &rawSender{
-		flow: flow, payload: int(payload), ecn: spec.ECN, proto: spec.Protocol,
+		flow: flow, payload: flow.countFrames(spec), ecn: spec.ECN, proto: spec.Protocol,
 		template: wire.NewTemplate(from.envelope(spec, flow.to, spec.Protocol, rawPorts.draw(draws), discardPort)),
 	}
 	if spec.Rate > 0 {
 		s.gap = spec.Rate.Time(spec.FrameSize + wire.LineOverhead)
-	}
-	flow.frames, flow.perFrame = endless, payload
-	if spec.Frames > 0 {
-		flow.frames = spec.Frames
-	} else if spec.Size > 0 && payload > 0 {
-		flow.frames = framesFor(flow.size, payload)
 	}
 	s.init(from, s, spec.Priority, flow.start, &s.pacer)
 }

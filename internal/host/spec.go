@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/weir-nos/weir/cnd/qcn"
 	"github.com/weir-nos/weir/internal/wire"
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -13,6 +14,7 @@ const (
 	DCQCN Transport = "dcqcn" // RoCEv2 reliable connection, go-back-N
 	DCTCP Transport = "dctcp"
 	TCP   Transport = "tcp" // NewReno with SACK, and RFC 3168 ECN unless Spec.ECN is NotECT
+	QCN   Transport = "qcn" // unacknowledged UDP frames through an IEEE 802.1Qau reaction point
 	Raw   Transport = "raw" // unacknowledged frames at a fixed rate
 	Pcap  Transport = "pcap"
 )
@@ -40,9 +42,9 @@ type Spec struct {
 	Timeout  units.Duration // before retransmitting: fixed for DCQCN, the least for DCTCP and TCP
 
 	// Rate counts preamble and gap. Raw: zero is the line rate. Pcap: zero keeps
-	// the capture's own timing. DCQCN: the highest rate; zero is the line rate.
+	// the capture's own timing. DCQCN and QCN: the highest rate; zero is the line rate.
 	Rate      units.Rate
-	FrameSize units.Bytes   // Raw; FCS and any tag included
+	FrameSize units.Bytes   // Raw and QCN; FCS and any tag included, and for QCN the CN-TAG
 	ECN       wire.ECN      // Raw: the field. TCP: ECT0 to negotiate ECN, NotECT not to.
 	Protocol  wire.Protocol // Raw: UDP or TCP
 
@@ -50,6 +52,9 @@ type Spec struct {
 	MaxWindow     units.Bytes // the receiver's window: DCTCP and TCP
 	DCQCN         DCQCNParams
 	Capture       []Packet // Pcap
+
+	// QCN is the reaction point's settings. A MaxRate of zero is Rate, or else the line rate.
+	QCN qcn.RPConfig
 }
 
 // DCQCNParams tunes DCQCN. The names in brackets are those of Zhu et al., SIGCOMM 2015.
@@ -112,6 +117,8 @@ func Defaults(t Transport) Spec {
 	case DCTCP, TCP:
 		s.Payload, s.AckEvery, s.Timeout, s.ECN = 1460, 2, 10*units.Millisecond, wire.ECT0
 		s.InitialWindow, s.MaxWindow = 10, 16*units.MiB
+	case QCN:
+		s.FrameSize, s.QCN = 1500, qcn.DefaultRP(0)
 	case Raw:
 		s.FrameSize, s.Protocol = 1500, wire.ProtoUDP
 	case Pcap:
@@ -121,6 +128,7 @@ func Defaults(t Transport) Spec {
 
 // Headers returns the bytes of each data frame that are not payload, FCS
 // included, from a host that tags its frames or not. It is 0 for a capture.
+// For QCN it counts the CN-TAG, whether or not a frame has one.
 func (s *Spec) Headers(tagged bool) units.Bytes {
 	n := units.Bytes(wire.EthernetLen + wire.IPv4Len + wire.FCSLen)
 	if tagged {
@@ -134,6 +142,8 @@ func (s *Spec) Headers(tagged bool) units.Bytes {
 		return 0
 	case s.Transport == DCQCN:
 		return n + wire.UDPLen + wire.BTHLen + wire.ICRCLen
+	case s.Transport == QCN:
+		return n + wire.TagLen + wire.UDPLen
 	case s.Transport == Raw && s.Protocol == wire.ProtoUDP:
 		return n + wire.UDPLen
 	}
