@@ -109,6 +109,14 @@ func (b *bench) SetQueue(id asicsim.PortID, q units.Queue, e asicsim.QueueEntry)
 	b.Port(id).SetQueue(q, e)
 }
 
+func (b *bench) SetCN(id asicsim.PortID, entries [8]asicsim.CNEntry) { b.Port(id).SetCN(&entries) }
+
+func (b *bench) SetCP(id asicsim.PortID, q units.Queue, e *asicsim.CPEntry) { b.Port(id).SetCP(q, e) }
+
+func (b *bench) SetRecovery(id asicsim.PortID, q units.Queue, r asicsim.Recovery) {
+	b.Port(id).SetRecovery(q, r)
+}
+
 func (b *bench) AtWrite(at units.Duration, do func())   { b.at(at, vtime.Control, do) }
 func (b *bench) AtArrival(at units.Duration, do func()) { b.at(at, vtime.Arrive, do) }
 func (b *bench) RunUntil(end units.Duration)            { b.clock.RunUntil(end) }

@@ -27,8 +27,8 @@ type Board struct {
 	Clock  *vtime.Queue
 	Frames *wire.Pool
 	Ports  int       // at most the profile's
-	MAC    units.MAC // the source of the chip's pause frames
-	Seed   uint64    // of the WRED generators
+	MAC    units.MAC // the source of the chip's pause frames and CNMs
+	Seed   uint64    // of the generators for WRED and congestion points
 	Probe  Probe     // may be nil
 	// OnPause, unless nil, is called when a group starts to pause its sender. It must not call the chip.
 	OnPause func()

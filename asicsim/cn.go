@@ -48,9 +48,9 @@ func (p *Port) SetCP(index units.Queue, e *CPEntry) {
 	case e == nil:
 		q.cp = nil
 	case q.cp == nil:
-		q.cp = &congestionPoint{qcn.NewCP(e.CPConfig), e.MinHeader}
+		q.cp = &congestionPoint{qcn.NewCP(e.CPConfig), min(e.MinHeader, qcn.MaxMSDU)}
 	default:
-		q.cp.CPConfig, q.cp.minHeader = e.CPConfig, e.MinHeader
+		q.cp.CPConfig, q.cp.minHeader = e.CPConfig, min(e.MinHeader, qcn.MaxMSDU)
 	}
 	p.updateCN()
 }

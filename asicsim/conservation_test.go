@@ -50,7 +50,7 @@ func (a *audit) equal(what string, got, want any) {
 }
 
 func (a *audit) check() {
-	var inGroups, inQueues, inFrames asicsim.Cells
+	var inGroups, inQueues, inFrames, inCNMs asicsim.Cells
 	var used, headroom [pools]asicsim.Cells
 	charge := func(s asicsim.Share, held, inHeadroom asicsim.Cells) {
 		if s.Mode != asicsim.NoPool {
@@ -58,11 +58,12 @@ func (a *audit) check() {
 			headroom[s.Pool] += inHeadroom
 		}
 	}
-	queued := 0
+	queued, cnms := 0, 0
 	for id := range asicsim.PortID(a.Ports()) {
 		p := a.Port(id)
 		for i := range 8 {
 			g, q := p.GroupStats(units.Group(i)), p.QueueStats(units.Queue(i))
+			cnms += int(q.CNMs)
 			inGroups += g.Held
 			inQueues += q.Depth
 			charge(a.groups[id][i], g.Held-g.Headroom, g.Headroom)
@@ -70,10 +71,13 @@ func (a *audit) check() {
 			for f := range p.Queued(units.Queue(i)) {
 				queued++
 				inFrames += asicsim.Cells(f.Scratch.Cells)
+				if units.MAC(f.Data[6:12]) == boardMAC {
+					inCNMs += asicsim.Cells(f.Scratch.Cells)
+				}
 			}
 		}
 	}
-	a.equal("cells in groups", inGroups, inFrames)
+	a.equal("cells in groups", inGroups, inFrames-inCNMs)
 	a.equal("cells in queues", inQueues, inFrames)
 	a.equal("cells in the chip", a.Used(), inFrames)
 	for id := range asicsim.PoolID(pools) {
@@ -83,12 +87,12 @@ func (a *audit) check() {
 	}
 
 	for _, s := range a.log.Sent[a.counted:] {
-		if src := units.MAC(s.Frame[6:12]); src != cpuMAC && src != boardMAC {
+		if src := units.MAC(s.Frame[6:12]); src != cpuMAC && (src != boardMAC || !isPause(s.Frame)) {
 			a.forwarded++
 		}
 	}
 	a.counted = len(a.log.Sent)
-	a.equal("frames out, dropped and queued", a.forwarded+len(a.log.Dropped)-a.flushed+queued, a.received-a.pauses+a.copies)
+	a.equal("frames out, dropped and queued", a.forwarded+len(a.log.Dropped)-a.flushed+queued, a.received-a.pauses+a.copies+cnms)
 }
 
 // checkDrained requires an empty chip that has nobody paused, and counters that match the log.

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	boardMAC  = units.MAC{2, 0, 0, 0, 0xff, 0}
+	boardMAC  = units.MAC{2, 0, 0, 0, 0, 0xfe}
 	routerMAC = units.MAC{2, 0, 0, 0, 0xff, 1}
 	broadcast = units.MAC{0xff, 0xff, 0xff, 0xff, 0xff, 0xff}
 	pauseMAC  = units.MAC{0x01, 0x80, 0xc2, 0, 0, 0x01}

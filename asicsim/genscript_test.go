@@ -26,6 +26,9 @@ type device interface {
 	SetPort(asicsim.PortID, asicsim.PortEntry)
 	SetGroup(asicsim.PortID, units.Group, asicsim.GroupEntry)
 	SetQueue(asicsim.PortID, units.Queue, asicsim.QueueEntry)
+	SetCN(asicsim.PortID, [8]asicsim.CNEntry)
+	SetCP(asicsim.PortID, units.Queue, *asicsim.CPEntry)
+	SetRecovery(asicsim.PortID, units.Queue, asicsim.Recovery)
 	SetCarrier(asicsim.PortID, bool)
 	Receive(asicsim.PortID, []byte)
 	ReceiveCorrupt(asicsim.PortID, []byte)
@@ -91,6 +94,9 @@ func (p plan) script() *script {
 		s.reactions = append(s.reactions, oneOf[units.Duration](d, 0, 6720, 672000))
 	}
 	s.fillTables(d)
+	if d.percent(60) {
+		s.fillCNTables(d)
+	}
 	for _, e := range p.Episodes {
 		d.Rand = rand.New(rand.NewPCG(p.Seed, e.Seed+1))
 		s.addEpisode(d, e.Steps)
@@ -217,7 +223,7 @@ func (s *script) inject(port asicsim.PortID, length int) {
 
 func (s *script) addWrite(d *dice) {
 	id, vlan := d.port(), oneOf(d, vlans...)
-	switch e, fresh := s.entries[id], d.portEntry(); d.IntN(17) {
+	switch e, fresh := s.entries[id], d.portEntry(); d.IntN(22) {
 	case 0:
 		s.setPort(id, fresh)
 	case 1, 2:
@@ -250,6 +256,10 @@ func (s *script) addWrite(d *dice) {
 		write2(s, "delete static", device.DeleteStaticMAC, vlan, host(d.IntN(3)))
 	case 15:
 		write2(s, "route", device.SetRoute, d.prefix(), d.route())
+	case 16, 17:
+		s.addCNWrite(d)
+	case 18, 19, 20:
+		s.addRecovery(d)
 	default:
 		prefix := d.prefix()
 		s.write("delete route", func(dev device) { dev.DeleteRoute(prefix) }, prefix)
@@ -279,7 +289,7 @@ func (d *dice) packet() packet {
 		vlan := oneOf(d, 0, oneOf(d, vlans...), oneOf(d, vlans...))
 		p.tags = append(p.tags, tag{oneOf[uint16](d, 0x8100, 0x88a8), uint16(d.IntN(16))<<12 | uint16(vlan)})
 	}
-	if d.percent(10) {
+	if d.percent(25) {
 		p.tags = append(p.tags, tag{0x22e9, uint16(d.Uint32())})
 	}
 	switch d.IntN(40) {
@@ -297,6 +307,8 @@ func (d *dice) packet() packet {
 		p.options = 1 + d.IntN(10)
 	case 10:
 		p.size = 9230 + d.IntN(12)
+	case 11: // tags beyond those that the parser steps over
+		p.tags = append(p.tags, oneOf(d, dot1q(1, 10), tag{0x22e9, 1}), oneOf(d, dot1q(2, 10), tag{0x22e9, 2}))
 	}
 	return p
 }

@@ -55,6 +55,7 @@ func (d *dice) profile() asicsim.Profile {
 		Name: "random", Ports: d.ports, MaxSpeed: 800 * units.Gbps, Slices: 1,
 		Cell: cell, CellOverhead: oneOf[units.Bytes](d, 0, 64), Memory: cell*oneOf[units.Bytes](d, 60, 300, 1000) + 17,
 		MarkAtDequeue: d.percent(50), Pools: pools, MACs: oneOf(d, 4, 64),
+		CongestionPoints: oneOf(d, asicsim.CPAtEgress, asicsim.CPAtIngress),
 	}
 	if d.tidy {
 		p.Memory, p.MACs = 1000*cell, 64
@@ -141,7 +142,10 @@ func (d *dice) queueEntry() asicsim.QueueEntry {
 }
 
 func (d *dice) switchEntry() asicsim.SwitchEntry {
-	return asicsim.SwitchEntry{RouterMAC: routerMAC, ECMPSeed: d.Uint32(), Ageing: oneOf[units.Duration](d, 0, 0, 3, 16, 100) * units.Microsecond}
+	return asicsim.SwitchEntry{
+		RouterMAC: routerMAC, ECMPSeed: d.Uint32(), Ageing: oneOf[units.Duration](d, 0, 0, 3, 16, 100) * units.Microsecond,
+		CNMPriority: units.Priority(d.IntN(8)),
+	}
 }
 
 func (d *dice) vlanEntry() asicsim.VLANEntry {

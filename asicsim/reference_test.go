@@ -27,7 +27,16 @@ func TestChipAgreesWithReference(t *testing.T) {
 			t.Fatalf("%v\n%+v: %s", s, p, diff)
 		}
 		chip.checkDrained()
+		for id := range asicsim.PortID(chip.Ports()) {
+			chip.equal("frames remapped", chip.Port(id).Stats().Remapped, model.Remapped(id))
+			for q := range units.Queue(8) {
+				chip.equal("CNMs made", chip.Port(id).QueueStats(q).CNMs, model.CNMs(id, q))
+			}
+		}
 		seen.add(s, chip.bench)
+		for name, n := range model.Seen {
+			seen[name] += n
+		}
 	}
 	for seed := range fixedPlans {
 		check(t, plans.Example(seed))
@@ -35,7 +44,8 @@ func TestChipAgreesWithReference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) { check(t, plans.Draw(t, "plan")) })
 
 	want := []string{"marked at enqueue", "marked at dequeue", "flooded", "from the CPU", "XOFF", "XON", "refresh", "PAUSE", "PFC", "obeyed"}
-	for reason := range asicsim.WREDDrop + 1 {
+	want = append(want, cnEvents...)
+	for reason := range asicsim.Watchdog + 1 {
 		want = append(want, reason.String())
 	}
 	for trap := range asicsim.TrapNeighbour + 1 {
@@ -111,7 +121,7 @@ func (c coverage) add(s *script, b *bench) {
 		case units.MAC(f[6:12]) == cpuMAC:
 			c["from the CPU"]++
 			continue
-		case units.MAC(f[6:12]) != boardMAC:
+		case units.MAC(f[6:12]) != boardMAC || !isPause(f):
 			continue
 		case !isXOFF(f):
 			c["XON"]++

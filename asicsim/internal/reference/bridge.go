@@ -117,12 +117,6 @@ func (c *Chip) forward(a arrival, vlan units.VLAN, excluded *port) {
 		c.drop(a.in, 0, asicsim.NoMember)
 	}
 	for _, out := range to {
-		edited := a
-		if out.member[vlan] == asicsim.Tagged {
-			edited.frame = a.frame.tagged(vlan, a.Class)
-		} else {
-			edited.frame = a.frame.untagged()
-		}
-		c.admit(edited, out)
+		c.offer(a.retagged(vlan, out.member[vlan] == asicsim.Tagged), vlan, out)
 	}
 }

@@ -23,6 +23,9 @@ type queue struct {
 	average          int64
 	credit           int
 	minRate, maxRate shaper
+	point            *point
+	cnms             int64
+	recovery         asicsim.Recovery
 }
 
 type queued struct {
@@ -122,17 +125,24 @@ func (c *Chip) sharedHeadroomRefuses(g *group, n cells) bool {
 	return size > 0 && used+n > size
 }
 
-func (c *Chip) admit(a arrival, out *port) {
+// admit reports whether the frame was queued.
+func (c *Chip) admit(a arrival, out *port) bool {
 	in, n := a.in, a.cells
 	gi, qi := int(in.ClassToGroup[a.Class]), int(out.ClassToQueue[a.Class])
 	g, q := &in.groups[gi], &out.queues[qi]
 	lossless := in.pausedBy(gi) != 0
+	if a.own {
+		g, lossless = new(group), false // one that has no limit, and that nothing counts
+	}
 	groupFit, queueFit := c.fit(g.account(), n), c.fit(q.account(), n)
 	switch {
 	case !out.up():
 		c.drop(out, 0, asicsim.PortDown)
 	case a.frame.size() > int(out.MaxFrame):
 		c.drop(out, 0, asicsim.TooLong)
+	case q.recovery == asicsim.RecoverDropping:
+		c.note("recovery refused a frame", true)
+		c.drop(out, qi, asicsim.Watchdog)
 	case !lossless && groupFit == overThreshold:
 		c.drop(in, gi, asicsim.GroupLimit)
 	case !lossless && groupFit == overPool:
@@ -168,7 +178,9 @@ func (c *Chip) admit(a arrival, out *port) {
 			c.setFull(in, g, true)
 		}
 		c.lookForWork(out)
+		return true
 	}
+	return false
 }
 
 // free takes the oldest frame from a queue, and gives back its cells.
@@ -177,6 +189,9 @@ func (c *Chip) free(q *queue) queued {
 	q.frames = q.frames[1:]
 	if len(q.frames) == 0 {
 		q.credit = min(q.credit, 0)
+	}
+	if f.own {
+		return f
 	}
 	g := &f.in.groups[f.group]
 	fromHeadroom := min(g.headroom, f.cells)

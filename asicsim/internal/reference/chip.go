@@ -44,6 +44,8 @@ type Log struct {
 // Chip is the model of one chip, with its own clock.
 type Chip struct {
 	Log Log
+	// Seen counts, by name, the cases that the model has met and that the log does not tell apart.
+	Seen map[string]int
 
 	profile asicsim.Profile
 	mac     units.MAC
@@ -60,6 +62,7 @@ type Chip struct {
 	vlans     map[units.VLAN]asicsim.VLANEntry
 	addresses []address
 	routes    []route
+	cnms      []cnm
 }
 
 type port struct {
@@ -71,6 +74,8 @@ type port struct {
 	random   uint64
 	groups   [8]group
 	queues   [8]queue
+	cn       [8]asicsim.CNEntry
+	remapped int64
 
 	transmitter *timer
 	freeAt      units.Duration // when the line comes free
@@ -92,6 +97,7 @@ type port struct {
 // New returns a chip with a port for each reaction time, every one with a carrier.
 func New(profile asicsim.Profile, mac units.MAC, seed uint64, reactions []units.Duration) *Chip {
 	c := &Chip{
+		Seen:    map[string]int{},
 		profile: profile,
 		mac:     mac,
 		traps:   map[asicsim.Trap]asicsim.TrapAction{},
@@ -197,6 +203,12 @@ func (c *Chip) goDown(p *port) {
 	c.stop(p.refresh)
 	c.forgetPauses(p, 0xff)
 	c.addresses = slices.DeleteFunc(c.addresses, func(a address) bool { return a.port == p && !a.static })
+}
+
+func (c *Chip) note(name string, happened bool) {
+	if happened {
+		c.Seen[name]++
+	}
 }
 
 func (c *Chip) drop(p *port, index int, why asicsim.Reason) {

@@ -80,9 +80,9 @@ func (f frame) untagged() frame {
 	return f.withoutTag(12)
 }
 
-func (f frame) tagged(vlan units.VLAN, class units.Class) frame {
+func (f frame) tagged(vlan units.VLAN, pcp units.Priority) frame {
 	if f.tags() == 0 {
-		return slices.Concat(f[:12], frame{0x81, 0x00, byte(class)<<5 | byte(vlan>>8), byte(vlan)}, f[12:])
+		return slices.Concat(f[:12], frame{0x81, 0x00, byte(pcp)<<5 | byte(vlan>>8), byte(vlan)}, f[12:])
 	}
 	return slices.Concat(f[:14], frame{f[14]&0xf0 | byte(vlan>>8), byte(vlan)}, f[16:])
 }

@@ -165,10 +165,14 @@ func (c *Chip) forgetPauses(p *port, set units.PrioritySet) {
 func (p *port) linkPaused() bool { return p.ObeyPause && p.paused != 0 }
 
 func (p *port) blocked(queue int) bool {
+	return p.linkPaused() || p.pausedQueue(queue) && p.queues[queue].recovery != asicsim.RecoverSending
+}
+
+func (p *port) pausedQueue(queue int) bool {
 	for i := range 8 {
 		if has(p.paused, i) && int(p.PriorityToQueue[i]) == queue {
 			return true
 		}
 	}
-	return p.linkPaused()
+	return false
 }

@@ -5,15 +5,59 @@ import (
 	"slices"
 
 	"github.com/weir-nos/weir/asicsim"
+	"github.com/weir-nos/weir/sai/units"
 )
 
 // arrival is a frame on its way to a queue, with what was decided as it came in.
 type arrival struct {
 	asicsim.Treatment
-	frame   frame
-	in      *port
-	cells   asicsim.Cells
-	flooded bool
+	frame    frame
+	received frame // before any edit
+	typeAt   int   // where in frame the EtherType that the parser found now is
+	hasCNTag bool  // one that the parser found is still there
+	remapped bool
+	newPCP   units.Priority // of a tag that it gains
+	in       *port
+	cells    asicsim.Cells
+	flooded  bool
+	routed   bool
+	own      bool // a CNM that this chip made, which has no group
+}
+
+func (c *Chip) arrive(in *port, f frame, t asicsim.Treatment) arrival {
+	cells := ceil(int64(f.size())+int64(c.profile.CellOverhead), int64(c.profile.Cell))
+	a := arrival{Treatment: t, frame: f, received: f, in: in, cells: asicsim.Cells(cells)}
+	_, payload := f.payload()
+	a.typeAt, a.hasCNTag = len(f)-len(payload)-2, f.hasCNTag()
+	return a
+}
+
+func (a arrival) withoutCNTag() arrival {
+	a.typeAt -= 4
+	a.frame, a.hasCNTag = a.frame.withoutTag(a.typeAt), false
+	return a
+}
+
+// ip returns the IP packet that the parser found, if any. Removing a tag does not uncover one.
+func (a arrival) ip() packet {
+	if a.received.ip() == nil {
+		return nil
+	}
+	return a.frame.ip()
+}
+
+// retagged is step 5 of bridging.
+func (a arrival) retagged(vlan units.VLAN, tagged bool) arrival {
+	a.typeAt -= 4 * min(a.frame.tags(), 1)
+	if tagged {
+		a.frame, a.typeAt = a.frame.tagged(vlan, a.newPCP), a.typeAt+4
+		if a.remapped {
+			a.frame[14] = byte(a.newPCP)<<5 | a.frame[14]&0x1f
+		}
+	} else {
+		a.frame = a.frame.untagged()
+	}
+	return a
 }
 
 // ReceiveCorrupt takes a frame whose FCS is wrong.
@@ -36,8 +80,7 @@ func (c *Chip) Receive(id asicsim.PortID, data []byte) {
 	case bytes.HasPrefix(f, []byte{0x01, 0x80, 0xc2, 0, 0}) && f[5] <= 0x0f:
 		c.drop(p, 0, asicsim.LinkLocal)
 	default:
-		cells := ceil(int64(f.size())+int64(c.profile.CellOverhead), int64(c.profile.Cell))
-		a := arrival{Treatment: p.classify(f), frame: f, in: p, cells: asicsim.Cells(cells)}
+		a := c.remap(c.arrive(p, f, p.classify(f)))
 		switch {
 		case !p.Routed:
 			c.bridge(a)
@@ -46,6 +89,7 @@ func (c *Chip) Receive(id asicsim.PortID, data []byte) {
 		default:
 			c.route(a)
 		}
+		c.sendCNMs(p)
 	}
 }
 

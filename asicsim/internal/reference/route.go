@@ -36,10 +36,11 @@ func (c *Chip) longestMatch(dst netip.Addr) asicsim.Route {
 }
 
 func (c *Chip) route(a arrival) {
-	if a.frame.hasCNTag() {
-		a.frame = a.frame.withoutTag(12 + 4*a.frame.tags())
+	a.routed = true
+	if a.hasCNTag {
+		a = a.withoutCNTag()
 	}
-	switch ip := a.frame.ip(); {
+	switch ip := a.ip(); {
 	case ip == nil || a.frame.tags() == 2 || a.frame.dst() != c.entry.RouterMAC:
 		c.drop(a.in, 0, asicsim.NotRoutable)
 	case ip.is4() && ip.sum() != 0xffff:
@@ -70,8 +71,7 @@ func (c *Chip) follow(a arrival, r asicsim.Route) {
 			c.forward(a, hop.VLAN, nil)
 			return
 		}
-		a.frame = a.frame.untagged()
-		c.admit(a, c.ports[hop.Port])
+		c.offer(a.retagged(0, false), 0, c.ports[hop.Port])
 	}
 }
 

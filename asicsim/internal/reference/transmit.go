@@ -85,6 +85,7 @@ func (c *Chip) serveQueues(p *port) {
 	}
 	q := c.choose(p, ready)
 	head := q.frames[0].frame
+	c.note("recovery sent through a pause", slices.ContainsFunc(ready, func(i int) bool { return q == &p.queues[i] && p.pausedQueue(i) }))
 	q.maxRate.spend(c.now, head)
 	p.shaper.spend(c.now, head)
 	c.holdLine(p, head)

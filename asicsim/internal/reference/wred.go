@@ -11,9 +11,11 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-func (p *port) draw() units.Fraction {
+func (p *port) draw() units.Fraction { return units.Fraction(p.drawBelow(1000000)) }
+
+func (p *port) drawBelow(n uint64) uint64 {
 	p.random += 0x9e3779b97f4a7c15
-	return units.Fraction((mix(p.random) >> 32) * 1000000 >> 32)
+	return (mix(p.random) >> 32) * n >> 32
 }
 
 func (q *queue) curve(colour units.Colour) asicsim.Curve {
@@ -65,7 +67,7 @@ func (p *port) selects(q *queue, curve asicsim.Curve) bool {
 }
 
 func (p *port) wredDrops(q *queue, a arrival) bool {
-	curve, ip := q.curve(a.Colour), a.frame.ip()
+	curve, ip := q.curve(a.Colour), a.ip()
 	if a.flooded || curve.Mark && ip != nil && ip.ecn() != notECT {
 		return false
 	}
@@ -74,7 +76,7 @@ func (p *port) wredDrops(q *queue, a arrival) bool {
 
 // markable reports whether the frame's cell of the table says "CE if selected".
 func (q *queue) markable(a arrival) bool {
-	ip := a.frame.ip()
+	ip := a.ip()
 	return q.curve(a.Colour).Mark && !a.flooded && ip != nil && ip.ecn() != notECT && ip.ecn() != ce && !ip.multicast()
 }
 
