@@ -36,6 +36,10 @@ func Open(ctx context.Context, d sai.Driver) (*Chip, error) {
 // Capabilities returns what the chip can do. The caller must not change it.
 func (c *Chip) Capabilities() *sai.Capabilities { return &c.caps }
 
+// Known reports whether what the chip holds is known. It is not, after a
+// failure from which there was no way back.
+func (c *Chip) Known() bool { return c.held != nil }
+
 // DriverError is a failure of the driver or the chip, as opposed to a refusal
 // of the state that was asked for.
 type DriverError struct {
@@ -70,6 +74,7 @@ func (c *Chip) Commit(ctx context.Context, want, fallback sai.State) error {
 	}
 	// The way back must not be cut short by the deadline that may have caused the failure.
 	if undo := c.fallBack(context.WithoutCancel(ctx), tried, fallback); undo != nil {
+		c.held = nil
 		return fmt.Errorf("%w; the chip is in neither the old state nor the new one, because then %w", err, undo)
 	}
 	return err

@@ -17,6 +17,9 @@ type Capabilities struct {
 	ECMPWidth int // the most members in a group
 	Buffer    BufferCapabilities
 	WRED      WREDCapabilities
+	CN        CNCapabilities
+	// Recovery is true if the chip has [Queue.Recovery] and [PausedNanoseconds], which a PFC watchdog needs.
+	Recovery bool
 	// Persistent is true if the chip keeps its state while the driver is closed.
 	Persistent bool
 	// Model is true for a chip in software. On hardware, a port stays down until

@@ -32,7 +32,14 @@ func (c *Capabilities) Check(o Object) error {
 		return checkProfile(o)
 	case PriorityGroup:
 		return checkBinding(k, o.ID.Port, uint8(o.ID.Index), o.Profile, Ingress)
+	case Defense:
+		return c.checkDefense(o)
+	case CongestionPoint:
+		return c.checkCongestionPoint(o)
 	case Queue:
+		if o.Recovery > RecoverSending || o.Recovery != NoRecovery && !c.Recovery {
+			return Errorf(k, ErrNotSupported, "%s has no such recovery from a pause storm", c.Chip)
+		}
 		return checkBinding(k, o.ID.Port, uint8(o.ID.Index), o.Profile, Egress)
 	case NextHopGroup:
 		if n := len(o.Members); n > c.ECMPWidth {
@@ -178,7 +185,8 @@ const maxVLAN = 4094
 func checkForwarding(o Object) error {
 	switch k := o.Key(); o := o.(type) {
 	case Switch:
-		return require(k, !o.RouterMAC.IsGroup() && o.FDBAgeing >= 0, "the router's address is not unicast, or the ageing time is negative")
+		return require(k, !o.RouterMAC.IsGroup() && o.FDBAgeing >= 0 && o.CNMPriority < units.Priorities,
+			"the router's address is not unicast, the ageing time is negative, or the CNM priority is above 7")
 	case VLAN:
 		return require(k, o.ID > 0 && o.ID <= maxVLAN, "the id is outside 1 to 4094")
 	case VLANMember:

@@ -8,13 +8,14 @@ type Counter string
 
 // Counters of a port.
 const (
-	RxFrames   Counter = "rx-frames"
-	RxBytes    Counter = "rx-bytes"
-	TxFrames   Counter = "tx-frames" // of a queue too
-	TxBytes    Counter = "tx-bytes"  // of a queue too
-	RxPause    Counter = "rx-pause"  // link PAUSE frames
-	TxPause    Counter = "tx-pause"
-	DropFrames Counter = "drop-frames" // of a port, those not charged to a group or a queue
+	RxFrames       Counter = "rx-frames"
+	RxBytes        Counter = "rx-bytes"
+	TxFrames       Counter = "tx-frames"       // of a queue too
+	TxBytes        Counter = "tx-bytes"        // of a queue too
+	RxPause        Counter = "rx-pause"        // link PAUSE frames
+	RemappedFrames Counter = "remapped-frames" // taken out of a CNPV as they arrived
+	TxPause        Counter = "tx-pause"
+	DropFrames     Counter = "drop-frames" // of a port, those not charged to a group or a queue
 )
 
 // Counters of a queue, a priority group or a pool. A group also has RxFrames and RxBytes.
@@ -23,6 +24,7 @@ const (
 	WREDDropFrames    Counter = "wred-drop-frames" // part of DropFrames
 	MarkedFrames      Counter = "marked-frames"    // changed from ECT to CE
 	MarkedBytes       Counter = "marked-bytes"
+	TxCNMs            Counter = "tx-cnms" // sent by the queue's congestion point
 	HeldBytes         Counter = "held-bytes"
 	PeakBytes         Counter = "peak-bytes"
 	HeadroomBytes     Counter = "headroom-bytes"

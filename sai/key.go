@@ -21,6 +21,8 @@ const (
 	KindPort
 	KindPriorityGroup
 	KindQueue
+	KindDefense
+	KindCongestionPoint
 	KindVLAN
 	KindVLANMember
 	KindFDBEntry
@@ -33,7 +35,7 @@ const (
 
 func (k Kind) String() string {
 	return nameOf(k, "switch", "QoS map", "WRED profile", "scheduler", "buffer pool", "buffer profile",
-		"port", "priority group", "queue", "VLAN", "VLAN member", "FDB entry", "router interface",
+		"port", "priority group", "queue", "defense", "congestion point", "VLAN", "VLAN member", "FDB entry", "router interface",
 		"neighbour", "next-hop group", "route", "trap")
 }
 

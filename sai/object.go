@@ -20,6 +20,8 @@ type Switch struct {
 	RouterMAC units.MAC      `sai:"83"`
 	FDBAgeing units.Duration `sai:"85"` // 0 is never
 	ECMPSeed  uint32         `sai:"90"`
+	// CNMPriority is the priority of the messages that congestion points send.
+	CNMPriority units.Priority `sai:"ext"`
 }
 
 // Port is a front-panel port. The chip's ports, groups and queues always exist:

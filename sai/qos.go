@@ -158,4 +158,16 @@ type Queue struct {
 	WRED      WREDKey          `sai:"4"`
 	Profile   BufferProfileKey `sai:"5"` // on an egress pool
 	Scheduler SchedulerKey     `sai:"6"` // with none, DWRR with weight 1
+	Recovery  Recovery         `sai:"9"` // with PFC_DLR_PACKET_ACTION
 }
+
+// Recovery is what a queue does while a watchdog takes it out of a pause storm.
+// The port goes on counting and timing the pauses.
+type Recovery uint8
+
+// The choices.
+const (
+	NoRecovery      Recovery = iota
+	RecoverDropping          // drop what it holds, and all that arrives
+	RecoverSending           // ignore PFC
+)

@@ -36,8 +36,8 @@ func (d *Device) counters(key sai.Key) values {
 		return values{
 			sai.TxFrames: uint64(s.Sent.Frames), sai.TxBytes: uint64(s.Sent.Bytes),
 			sai.DropFrames: uint64(s.Dropped.Frames), sai.DropBytes: uint64(s.Dropped.Bytes),
-			sai.WREDDropFrames: uint64(s.WREDDropped.Frames),
-			sai.MarkedFrames:   uint64(s.Marked.Frames), sai.MarkedBytes: uint64(s.Marked.Bytes),
+			sai.WREDDropFrames: uint64(s.WREDDropped.Frames), sai.TxCNMs: uint64(s.CNMs),
+			sai.MarkedFrames: uint64(s.Marked.Frames), sai.MarkedBytes: uint64(s.Marked.Bytes),
 			sai.HeldBytes: bytes(s.Depth), sai.PeakBytes: bytes(s.Peak),
 		}
 	case sai.PriorityGroupKey:
@@ -63,7 +63,7 @@ func portCounters(s asicsim.PortStats) values {
 		sai.RxFrames: uint64(s.RxFrames), sai.RxBytes: uint64(s.RxBytes),
 		sai.TxFrames: uint64(s.TxFrames), sai.TxBytes: uint64(s.TxBytes),
 		sai.RxPause: uint64(s.Pauses.Received.Link), sai.TxPause: uint64(s.Pauses.Sent.Link),
-		sai.DropFrames: uint64(s.Discards()),
+		sai.DropFrames: uint64(s.Discards()), sai.RemappedFrames: uint64(s.Remapped),
 	}
 	for p := range units.AllPriorities.All() {
 		v[sai.RxPFC(p)] = uint64(s.Pauses.Received.ByPriority[p])

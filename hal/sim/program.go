@@ -15,7 +15,7 @@ func (d *Device) program(key sai.Key) {
 	switch k := key.(type) {
 	case sai.SwitchKey:
 		s := sai.Get[sai.Switch](d.state, k)
-		d.chip.SetSwitch(asicsim.SwitchEntry{RouterMAC: s.RouterMAC, ECMPSeed: s.ECMPSeed, Ageing: s.FDBAgeing})
+		d.chip.SetSwitch(asicsim.SwitchEntry{RouterMAC: s.RouterMAC, ECMPSeed: s.ECMPSeed, Ageing: s.FDBAgeing, CNMPriority: s.CNMPriority})
 	case sai.WREDKey:
 		d.programWRED(k)
 	case sai.BufferPoolKey:
@@ -26,6 +26,10 @@ func (d *Device) program(key sai.Key) {
 		d.programGroup(k)
 	case sai.QueueKey:
 		d.programQueue(k)
+	case sai.DefenseKey:
+		d.programCN(k.Port)
+	case sai.CongestionPointKey:
+		d.programCP(k)
 	case sai.VLANKey:
 		d.programVLAN(k)
 	case sai.VLANMemberKey:

@@ -45,6 +45,7 @@ func (d *Device) programPort(k sai.PortKey) {
 			}
 		}
 	}
+	d.programCN(k)
 	d.port(k).Set(&e)
 }
 
@@ -100,6 +101,10 @@ func (d *Device) programGroup(k sai.PriorityGroupKey) {
 
 var disciplines = []asicsim.Discipline{sai.Strict: asicsim.Strict, sai.WRR: asicsim.WRR, sai.DWRR: asicsim.DWRR}
 
+var recoveries = []asicsim.Recovery{
+	sai.NoRecovery: asicsim.NoRecovery, sai.RecoverDropping: asicsim.RecoverDropping, sai.RecoverSending: asicsim.RecoverSending,
+}
+
 func (d *Device) programQueue(k sai.QueueKey) {
 	q := sai.Get[sai.Queue](d.state, k)
 	e := asicsim.QueueEntry{Share: d.share(q.Profile), WRED: d.curves[q.WRED]}
@@ -108,6 +113,7 @@ func (d *Device) programQueue(k sai.QueueKey) {
 		e.Min, e.Max = asicsim.Shaper{Rate: s.MinRate, Burst: s.MinBurst}, asicsim.Shaper{Rate: s.MaxRate, Burst: s.MaxBurst}
 	}
 	d.port(k.Port).SetQueue(k.Index, e)
+	d.port(k.Port).SetRecovery(k.Index, recoveries[q.Recovery])
 }
 
 func (d *Device) programWRED(k sai.WREDKey) {

@@ -64,7 +64,7 @@ func Capabilities(p *asicsim.Profile, ports []sai.PortKey) sai.Capabilities {
 	const plenty = math.MaxInt32 // the chip copies these into its ports, and has no table of them
 	const vlans = 4094
 	caps := sai.Capabilities{
-		Chip: p.Name, Ports: map[sai.PortKey]units.Rate{}, ECMPWidth: p.ECMPWidth, Persistent: true, Model: true,
+		Chip: p.Name, Ports: map[sai.PortKey]units.Rate{}, ECMPWidth: p.ECMPWidth, Persistent: true, Model: true, Recovery: true,
 		Tables: map[sai.Kind]int{
 			sai.KindSwitch: 1, sai.KindQoSMap: p.QoSMaps, sai.KindWRED: p.WREDProfiles, sai.KindScheduler: plenty,
 			sai.KindBufferPool: p.Pools, sai.KindBufferProfile: plenty, sai.KindPort: p.Ports,
@@ -84,6 +84,7 @@ func Capabilities(p *asicsim.Profile, ports []sai.PortKey) sai.Capabilities {
 	for _, name := range ports {
 		caps.Ports[name] = p.MaxSpeed
 	}
+	describeCN(&caps, p)
 	return caps
 }
 
