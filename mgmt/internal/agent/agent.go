@@ -1,18 +1,22 @@
 // Package agent is the control plane of one switch. It owns the running config
-// and the operational state, compiles them to the state that the chip should
-// hold, and is the only writer to the driver.
+// and the state of LLDP, DCBX, domain defense and the PFC watchdog, compiles
+// them to the state that the chip should hold, and is the only writer to the driver.
 //
-// It has no goroutines, clock or I/O of its own, so the same code runs in the
-// simulator and on a switch.
+// It has no goroutines or clock of its own. Time and the driver's events go in
+// through [Agent.Step], and the next deadline comes out, so the same code runs
+// in the simulator and on a switch. The protocols only say what should be true;
+// none of them calls the driver.
 package agent
 
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
+	"time"
 
+	"github.com/weir-nos/weir/cnd"
 	"github.com/weir-nos/weir/hal"
+	"github.com/weir-nos/weir/lldp"
 	"github.com/weir-nos/weir/mgmt/internal/config"
 	"github.com/weir-nos/weir/mgmt/internal/doc"
 	"github.com/weir-nos/weir/sai"
@@ -20,17 +24,21 @@ import (
 
 // Agent runs one switch. It is not safe for concurrent use.
 type Agent struct {
+	// Log, unless nil, is told what the protocols do and why.
+	Log func(Entry)
+
+	driver  sai.Driver
 	chip    *hal.Chip
-	ports   []string
+	ports   []*portState // in order of name
+	byKey   map[sai.PortKey]*portState
 	layer   *config.Layer
 	running *config.Config // nil before the first commit
-	oper    operational
 	desired sai.State
-}
 
-// operational is what shapes the chip's state besides the config.
-type operational struct {
-	stopped map[sai.PortKey]bool
+	now, retryAt, nextPoll time.Duration
+	dirty                  bool // the protocols want something that the chip does not hold
+	reconfigured           bool // LLDP has not yet seen the running config
+	restored               bool // the first commit only takes over what a predecessor did
 }
 
 // New takes charge of a driver. It writes nothing until the first [Agent.Commit].
@@ -39,7 +47,15 @@ func New(ctx context.Context, driver sai.Driver) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Agent{chip: chip, ports: portNames(chip.Capabilities()), oper: operational{stopped: map[sai.PortKey]bool{}}}, nil
+	a := &Agent{driver: driver, chip: chip, byKey: map[sai.PortKey]*portState{}}
+	// Until there is a config, LLDP listens, with room for all that a predecessor can have known.
+	listening := lldp.DefaultConfig()
+	listening.Transmit, listening.MaxNeighbours = false, 64
+	for _, name := range portNames(chip.Capabilities()) {
+		p := &portState{name: name, key: sai.PortKey(name), lldp: lldp.NewPort(chip.Capabilities().MAC, listening)}
+		a.ports, a.byKey[p.key] = append(a.ports, p), p
+	}
+	return a, nil
 }
 
 func portNames(caps *sai.Capabilities) []string {
@@ -66,15 +82,18 @@ func (a *Agent) Capabilities() *sai.Capabilities { return a.chip.Capabilities() 
 // write. If the driver fails, the error is a [*hal.DriverError] and the chip is
 // put back. Either way the running config stays as it was.
 func (a *Agent) Commit(ctx context.Context, layer *config.Layer) ([]*doc.Error, error) {
-	cfg, err := layer.Resolve(a.ports)
+	cfg, err := layer.Resolve(portNames(a.Capabilities()))
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := a.apply(ctx, cfg, a.oper)
+	for _, p := range a.ports { // under this config there may be room for it
+		p.refused = adoption{}
+	}
+	warnings, err := a.apply(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	a.layer = layer
+	a.layer, a.reconfigured, a.nextPoll = layer, true, 0
 	return slices.Concat(cfg.Warnings, warnings), nil
 }
 
@@ -84,22 +103,81 @@ func (a *Agent) Stop(ctx context.Context, port sai.PortKey, stopped bool) error 
 	if a.desired[port] == nil {
 		return sai.Errorf(port, sai.ErrNotFound, "it is not configured")
 	}
-	oper := a.oper
-	oper.stopped = maps.Clone(oper.stopped)
-	oper.stopped[port] = stopped
-	_, err := a.apply(ctx, a.running, oper)
+	p := a.byKey[port]
+	was := p.stopped
+	p.stopped = stopped
+	_, err := a.apply(ctx, a.running)
+	if err != nil {
+		p.stopped = was
+	}
 	return err
 }
 
-func (a *Agent) apply(ctx context.Context, cfg *config.Config, oper operational) ([]*doc.Error, error) {
-	desired, warnings, err := compile(cfg, oper, a.chip.Capabilities())
+// apply makes the chip hold a config, with what the protocols make of it now.
+//
+// A neighbour cannot make that fail. If the chip cannot hold what willing ports
+// would take from theirs, they decline: first what is new, and then all of it.
+func (a *Agent) apply(ctx context.Context, cfg *config.Config) ([]*doc.Error, error) {
+	decisions, offers := make([]decision, len(a.ports)), make([]adoption, len(a.ports))
+	for i, p := range a.ports {
+		decisions[i] = a.decide(cfg, p)
+		offers[i] = decisions[i].adopted
+	}
+	warnings, err := a.program(ctx, cfg, decisions)
+	refusal := err
+	for _, all := range []bool{false, true} {
+		if _, refused := errors.AsType[*doc.Error](err); !refused {
+			break
+		}
+		declined := false
+		for i, p := range a.ports {
+			if d := &decisions[i]; d.adopted != (adoption{}) && (all || d.adopted != p.held.adopted) {
+				port := cfg.Ports[p.name]
+				d.decline(&port)
+				declined = true
+			}
+		}
+		if declined {
+			warnings, err = a.program(ctx, cfg, decisions)
+		}
+	}
+	if _, failed := errors.AsType[*hal.DriverError](err); failed && !a.chip.Known() {
+		for _, p := range a.ports {
+			p.unsure, p.stale, a.dirty = true, true, true
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	a.running, a.dirty, a.retryAt = cfg, false, 0
+	for i, p := range a.ports {
+		if decisions[i].adopted != offers[i] {
+			p.refused = offers[i]
+			a.log(p, DCBX, "declined the neighbour's settings: %v", refusal)
+		}
+		if p.unsure = false; a.restored {
+			p.held = decisions[i]
+		}
+		a.adopt(p, decisions[i])
+	}
+	a.restored = false
+	return warnings, nil
+}
+
+func (a *Agent) program(ctx context.Context, cfg *config.Config, decisions []decision) ([]*doc.Error, error) {
+	oper := make(operational, len(a.ports))
+	for i, p := range a.ports {
+		oper[p.key] = decisions[i].portOper
+	}
+	desired, warnings, err := compile(cfg, oper, a.Capabilities())
 	if err != nil {
 		return nil, err
 	}
 	if err := a.chip.Commit(ctx, desired, a.desired); err != nil {
-		return nil, locate(cfg, a.chip.Capabilities(), err)
+		return nil, locate(cfg, a.Capabilities(), err)
 	}
-	a.running, a.oper, a.desired = cfg, oper, desired
+	a.desired = desired
 	return warnings, nil
 }
 
@@ -109,7 +187,12 @@ func Check(layer *config.Layer, caps *sai.Capabilities) ([]*doc.Error, error) {
 	if err != nil {
 		return nil, err
 	}
-	desired, warnings, err := compile(cfg, operational{}, caps)
+	oper := operational{}
+	for name := range cfg.Ports {
+		alone := defend(cfg, name, caps, cnd.Peer{})
+		oper[sai.PortKey(name)] = portOper{defenses: modes(&alone)}
+	}
+	desired, warnings, err := compile(cfg, oper, caps)
 	if err == nil {
 		_, err = hal.Plan(caps, nil, desired)
 	}

@@ -40,12 +40,18 @@ func compile(cfg *config.Config, oper operational, caps *sai.Capabilities) (sai.
 	const objectsPerPort = 2*units.Priorities + 6
 	c := &compiler{cfg: cfg, oper: oper, caps: caps, state: make(sai.State, objectsPerPort*len(cfg.Ports)), warned: map[string]bool{}}
 	for _, name := range slices.SortedFunc(maps.Keys(cfg.Ports), doc.CompareNames) {
+		if cfg.Ports[name].PFC.Watchdog != nil && !caps.Recovery {
+			return nil, nil, cfg.Errorf([]string{"ports", name, "pfc", "watchdog"}, "%s cannot run a PFC watchdog", caps.Chip)
+		}
 		c.ports = append(c.ports, c.port(name))
 	}
 	if err := c.compileBuffers(); err != nil {
 		return nil, nil, err
 	}
 	c.compileQueues()
+	if err := c.compileCN(); err != nil {
+		return nil, nil, err
+	}
 	c.warnOfIdleSettings()
 	if err := c.compileForwarding(); err != nil {
 		return nil, nil, err
@@ -76,12 +82,12 @@ func (c *compiler) port(name string) *port {
 			p.Speed = top
 		}
 	}
-	o := &p.object
+	o, oper := &p.object, c.oper[key]
 	*o = sai.Port{
-		ID: key, Speed: p.Speed, AdminUp: p.Enabled && (p.Covered || c.caps.Model), Stopped: c.oper.stopped[key],
+		ID: key, Speed: p.Speed, AdminUp: p.Enabled && (p.Covered || c.caps.Model), Stopped: oper.stopped,
 		PVID: p.VLANs.Untagged, MaxFrame: p.MTU + wire.MTUOverhead,
 		Trust: trusts[p.Trust], DefaultClass: p.DefaultClass,
-		Pause: pauses[p.Pause], SendPFC: units.SetOf(p.PFC.Priorities...),
+		Pause: pauses[p.Pause], SendPFC: oper.pfc(&p.Port),
 	}
 	if o.ObeyPFC = o.SendPFC; p.PFC.Asymmetric {
 		o.ObeyPFC = units.AllPriorities
@@ -89,7 +95,12 @@ func (c *compiler) port(name string) *port {
 	if p.MaxRate != 0 {
 		o.Scheduler = c.scheduler(sai.Scheduler{Type: sai.DWRR, Weight: 1, MaxRate: p.MaxRate, MaxBurst: p.Burst})
 	}
-	c.bindMaps(p)
+	if c.bindMaps(p); oper.adopted.hasETS {
+		c.adoptETS(p, &oper.adopted.ets)
+	}
+	if p.LLDP.Receive {
+		c.state.Put(sai.Trap{ID: sai.TrapLLDP})
+	}
 	c.state.Put(*o)
 
 	for priority := range o.SendPFC.All() {

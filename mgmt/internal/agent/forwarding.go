@@ -13,7 +13,10 @@ import (
 // compileForwarding makes the bridge's and the router's objects.
 func (c *compiler) compileForwarding() error {
 	router := &c.cfg.Router
-	c.state.Put(sai.Switch{RouterMAC: or(router.MAC, c.caps.MAC), FDBAgeing: c.cfg.Bridge.Ageing, ECMPSeed: router.ECMPSeed})
+	c.state.Put(sai.Switch{
+		RouterMAC: or(router.MAC, c.caps.MAC), FDBAgeing: c.cfg.Bridge.Ageing, ECMPSeed: router.ECMPSeed,
+		CNMPriority: c.cfg.CN.CNMPriority,
+	})
 
 	neighbours := map[netip.Addr]sai.NeighbourKey{}
 	for id, vlan := range c.cfg.VLANs {
@@ -38,7 +41,7 @@ func (c *compiler) compileForwarding() error {
 		if _, isNeighbour := neighbours[prefix.Addr()]; c.state[route.ID] != nil || isNeighbour && prefix.IsSingleIP() {
 			return c.cfg.Errorf([]string{"router", "routes", prefix.String()}, "%v is attached to this switch, so it cannot have a route", prefix)
 		}
-		if via := router.Routes[prefix]; len(via) == 1 {
+		if via := c.living(router.Routes[prefix], neighbours); len(via) == 1 {
 			route.Via = neighbours[via[0]]
 		} else {
 			route.Group = c.nextHopGroup(via, neighbours)
@@ -46,6 +49,15 @@ func (c *compiler) compileForwarding() error {
 		c.state.Put(route)
 	}
 	return nil
+}
+
+// living leaves out the next hops on routed ports whose links are down, unless that is all of them.
+func (c *compiler) living(via []netip.Addr, neighbours map[netip.Addr]sai.NeighbourKey) []netip.Addr {
+	up := slices.DeleteFunc(slices.Clone(via), func(a netip.Addr) bool { return c.oper[neighbours[a].Interface.Port].down })
+	if len(up) == 0 {
+		return via
+	}
+	return up
 }
 
 func (c *compiler) routerInterface(key sai.RouterInterfaceKey, given *config.Interface, neighbours map[netip.Addr]sai.NeighbourKey) {

@@ -63,6 +63,10 @@ func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []st
 		return headroom(k.Port)
 	case sai.QueueKey:
 		return []string{"ports", string(k.Port), "queues", strconv.Itoa(int(k.Index))}
+	case sai.DefenseKey:
+		return cnpvPath(k.Priority)
+	case sai.CongestionPointKey:
+		return []string{"cn", "priorities"}
 	case sai.FDBEntryKey:
 		return []string{"vlans", k.VLAN.String(), "static-macs", k.MAC.String()}
 	case sai.RouterInterfaceKey:

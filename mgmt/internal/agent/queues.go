@@ -21,6 +21,7 @@ func (c *compiler) compileQueues() {
 	}
 	curves, schedulers := map[variant]sai.WREDKey{}, map[sai.Scheduler]sai.SchedulerKey{}
 	for _, p := range c.ports {
+		recovery := c.oper[p.object.ID].recovery
 		for i, q := range p.Queues {
 			s := sai.Scheduler{Type: schedulingTypes[q.Scheduling], MinRate: q.MinRate, MaxRate: q.MaxRate}
 			if s.Type != sai.Strict {
@@ -41,7 +42,7 @@ func (c *compiler) compileQueues() {
 			}
 			c.state.Put(sai.Queue{
 				ID:      sai.QueueKey{Port: p.object.ID, Index: units.Queue(i)},
-				Profile: p.profiles[i], Scheduler: schedulers[s], WRED: curves[v],
+				Profile: p.profiles[i], Scheduler: schedulers[s], WRED: curves[v], Recovery: recovery[i],
 			})
 		}
 	}

@@ -51,6 +51,9 @@ func (l *Layer) Resolve(ports []string) (*Config, error) {
 	r.checkWRED()
 	r.checkBuffers()
 	r.checkPorts()
+	r.checkCN()
+	r.checkDCBX()
+	r.checkWatchdog()
 	r.checkBridging()
 	r.checkRouting()
 	if err := r.faults.Err(); err != nil {

@@ -16,6 +16,10 @@ type Switch struct {
 	WRED     map[string]WRED     `yang:"wred"`
 	Maps     Maps                `yang:"maps"`
 	Buffers  Buffers             `yang:"buffers"`
+	LLDP     LLDP                `yang:"lldp"`
+	DCBX     DCBX                `yang:"dcbx"`
+	CN       CN                  `yang:"cn"`
+	Watchdog Watchdog            `yang:"watchdog"`
 	Ports    map[string]Port     `yang:"ports"` // by real name; "all" and wildcards are applied
 	VLANs    map[units.VLAN]VLAN `yang:"vlans"`
 	Bridge   Bridge              `yang:"bridge"`
@@ -131,6 +135,9 @@ type Port struct {
 	Pause        Pause                   `yang:"pause"`
 	Headroom     *units.Bytes            `yang:"headroom"`
 	PeerDelay    *units.Duration         `yang:"peer-delay"`
+	LLDP         PortLLDP                `yang:"lldp"`
+	DCBX         PortDCBX                `yang:"dcbx"`
+	CN           PortCN                  `yang:"cn"`
 	Groups       [units.Priorities]Group `yang:"groups"` // all eight, given or not
 	Queues       [units.Priorities]Queue `yang:"queues"` // likewise
 	Shaper
@@ -167,6 +174,7 @@ type PortMaps struct {
 type PFC struct {
 	Priorities []units.Priority `yang:"priorities"`
 	Asymmetric bool             `yang:"asymmetric"`
+	Watchdog   *PortWatchdog    `yang:"watchdog"`
 }
 
 // Group is an ingress priority group.
@@ -182,6 +190,7 @@ type Queue struct {
 	Weight     uint8      `yang:"weight"`
 	MinRate    units.Rate `yang:"min-rate"`
 	Shaper
+	CongestionPoint *CongestionPoint `yang:"congestion-point"`
 }
 
 // Shaper bounds a rate, unless MaxRate is zero.

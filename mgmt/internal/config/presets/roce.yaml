@@ -14,6 +14,8 @@ buffers:
     roce: {direction: ingress, share: 50%}
   profiles:
     roce: {pool: roce}
+dcbx:
+  applications: {udp: {4791: 3}}
 ports:
   all:
     trust: dscp

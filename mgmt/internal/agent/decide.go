@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"time"
+
+	"github.com/weir-nos/weir/cnd"
+	"github.com/weir-nos/weir/lldp"
+	"github.com/weir-nos/weir/lldp/dcbx"
+	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/sai"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// operational is what shapes the chip's state besides the config.
+type operational map[sai.PortKey]portOper
+
+type portOper struct {
+	stopped  bool
+	down     bool // its link has been seen to go down
+	defenses [units.Priorities]defense
+	adopted  adoption
+	recovery [units.Priorities]sai.Recovery // by queue
+}
+
+type defense struct {
+	mode      cnd.Mode
+	alternate units.Priority // of an edge
+}
+
+// adoption is what a willing port takes from its neighbour.
+type adoption struct {
+	hasPFC, hasETS bool
+	pfc            units.PrioritySet
+	ets            dcbx.Tables
+}
+
+// decision is what the protocols make of one port: the part that reaches the chip, and why.
+type decision struct {
+	portOper
+	why  cnd.Defenses
+	dcbx dcbx.Result
+}
+
+// portState is the protocols' state of one port.
+type portState struct {
+	name string
+	key  sai.PortKey
+	lldp *lldp.Port
+
+	stopped, down bool
+	crowded       bool     // LLDP has more neighbours than it can remember
+	cause         string   // what last happened to a neighbour
+	refused       adoption // an offer that the chip cannot hold
+	watches       [units.Priorities]watch
+
+	wanted, held decision
+	unsure       bool // the chip may not be as held says
+	stale        bool // what LLDP advertises has to be built again
+}
+
+// decide works out a port's decision from a config and what its protocols know.
+func (a *Agent) decide(cfg *config.Config, p *portState) decision {
+	port, caps := cfg.Ports[p.name], a.Capabilities()
+	d := decision{portOper: portOper{stopped: p.stopped, down: p.down}}
+	d.why = defend(cfg, p.name, caps, cnd.PeerOf(p.lldp))
+	d.defenses = modes(&d.why)
+	if port.DCBX.Enabled {
+		d.dcbx = dcbx.Negotiate(configuredDCBX(cfg, &port), caps.MAC, p.lldp.Neighbours())
+		if d.adopted = offer(&d.dcbx); d.adopted == p.refused {
+			d.decline(&port)
+		}
+	}
+	for queue, w := range p.watches {
+		if w.storm && d.watched(cfg, &port, units.Queue(queue)) != 0 {
+			d.recovery[queue] = recoveries[port.PFC.Watchdog.Action]
+		}
+	}
+	return d
+}
+
+func offer(r *dcbx.Result) (o adoption) {
+	if r.PFCAdopted {
+		o.hasPFC, o.pfc = true, r.PFC
+	}
+	if r.ETSAdopted {
+		o.hasETS, o.ets = true, r.ETS
+	}
+	return o
+}
+
+// decline keeps the port's own settings in place of its neighbour's.
+func (d *decision) decline(port *config.Port) {
+	if d.adopted.hasPFC {
+		d.dcbx.PFC = units.SetOf(port.PFC.Priorities...)
+		d.dcbx.PFCMismatch = d.dcbx.PFC != d.dcbx.PeerPFC
+	}
+	d.adopted, d.dcbx.PFCAdopted, d.dcbx.ETSAdopted = adoption{}, false, false
+}
+
+var defenseModes = map[config.Defense]cnd.Mode{
+	config.Disabled: cnd.Disabled, config.Edge: cnd.Edge, config.Interior: cnd.Interior, config.InteriorReady: cnd.InteriorReady,
+}
+
+func settings(given map[units.Priority]config.CNPV) (all [units.Priorities]cnd.Setting) {
+	for p, c := range given {
+		all[p] = cnd.Setting{Alternate: c.Alternate, LLDP: c.LLDP}
+		if mode, ok := defenseModes[c.Defense]; ok {
+			all[p].Choice, all[p].Mode = cnd.Admin, mode
+		} else if c.Defense == config.AutoDefense {
+			all[p].Choice = cnd.Auto
+		}
+	}
+	return all
+}
+
+func defend(cfg *config.Config, port string, caps *sai.Capabilities, peer cnd.Peer) cnd.Defenses {
+	return cnd.Decide(
+		&cnd.Component{Off: !cfg.CN.Enabled, CNPVs: cfg.CN.CNPVs(), Settings: settings(cfg.CN.Priorities)},
+		&cnd.Port{Settings: settings(cfg.Ports[port].CN.Priorities), NoCP: !caps.CN.Ports[sai.PortKey(port)]}, peer)
+}
+
+func modes(all *cnd.Defenses) (modes [units.Priorities]defense) {
+	for p, d := range all {
+		if modes[p].mode = d.Mode; d.Mode == cnd.Edge {
+			modes[p].alternate = d.Alternate
+		}
+	}
+	return modes
+}
+
+// span converts a time in the config, to the nanosecond.
+func span(d units.Duration) time.Duration { return time.Duration(d / units.Nanosecond) }

@@ -1,0 +1,99 @@
+package agent
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/weir-nos/weir/cnd"
+	"github.com/weir-nos/weir/lldp"
+	"github.com/weir-nos/weir/lldp/dcbx"
+	"github.com/weir-nos/weir/sai"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// Entry is one line of the agent's log. What it quotes of a neighbour is safe to print.
+type Entry struct {
+	At    time.Duration
+	Port  string
+	Topic Topic
+	Text  string
+}
+
+// Topic is what an entry is about.
+type Topic string
+
+// The topics.
+const (
+	Links      Topic = "link"
+	Neighbours Topic = "lldp"
+	Defense    Topic = "cn"
+	DCBX       Topic = "dcbx"
+	Watchdog   Topic = "watchdog"
+)
+
+func (a *Agent) log(p *portState, topic Topic, format string, args ...any) {
+	if a.Log != nil {
+		a.Log(Entry{At: a.now, Port: p.name, Topic: topic, Text: fmt.Sprintf(format, args...)})
+	}
+}
+
+// adopt records that the chip holds a decision, and logs what that changes.
+func (a *Agent) adopt(p *portState, d decision) {
+	was := p.held
+	p.wanted, p.held, p.stale = d, d, true
+	for priority, now := range d.why {
+		if before := was.why[priority]; now.Mode != before.Mode || d.defenses[priority] != was.defenses[priority] {
+			text := fmt.Sprintf("priority %d: %v to %v", priority, before.Mode, now.Mode)
+			if now.Mode == cnd.Edge {
+				text += fmt.Sprintf(", remapping to %d", now.Alternate)
+			}
+			if text += ", because " + now.Reason.String(); p.cause != "" {
+				text += " (LLDP: " + p.cause + ")"
+			}
+			a.log(p, Defense, "%s", text)
+		}
+	}
+	p.cause = ""
+	switch r, before := &d.dcbx, &was.dcbx; {
+	case r.PFCMismatch && (!before.PFCMismatch || r.PFC != before.PFC || r.PeerPFC != before.PeerPFC):
+		a.log(p, DCBX, "PFC mismatch: %v here, and %v at the neighbour", r.PFC, r.PeerPFC)
+	case before.PFCMismatch && !r.PFCMismatch:
+		a.log(p, DCBX, "the PFC mismatch is over")
+	}
+	switch now := d.adopted; {
+	case now == was.adopted:
+	case now == adoption{}:
+		a.log(p, DCBX, "back to the port's own settings")
+	default:
+		if now.hasPFC {
+			a.log(p, DCBX, "took PFC %v from the neighbour", now.pfc)
+		}
+		if now.hasETS {
+			a.log(p, DCBX, "took queues %v and shares %v from the neighbour", now.ets.Queue, now.ets.Bandwidth)
+		}
+	}
+	if d.dcbx.Malformed != nil && was.dcbx.Malformed == nil {
+		a.log(p, DCBX, "ignored from the neighbour: %v", d.dcbx.Malformed)
+	}
+}
+
+// PortStatus is the state of a port's protocols. Its defenses and DCBX values are those that the chip holds.
+type PortStatus struct {
+	Neighbours []lldp.Neighbour // valid until the next step
+	LLDP       lldp.Stats
+	Defenses   cnd.Defenses
+	DCBX       dcbx.Result
+	// Storm says which queues the watchdog has in a storm, and Storms how many each has had.
+	Storm  [units.Priorities]bool
+	Storms [units.Priorities]int64
+}
+
+// Status returns the state of one of the chip's ports.
+func (a *Agent) Status(port sai.PortKey) PortStatus {
+	p := a.byKey[port]
+	s := PortStatus{Neighbours: p.lldp.Neighbours(), LLDP: p.lldp.Stats(), Defenses: p.held.why, DCBX: p.held.dcbx}
+	for queue, w := range p.watches {
+		s.Storm[queue], s.Storms[queue] = w.storm, w.storms
+	}
+	return s
+}
