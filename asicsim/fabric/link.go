@@ -54,6 +54,26 @@ func (l *Link) plug(end int, p Port, reaction units.Duration) {
 	l.lanes[end].port.Plug(&l.lanes[1-end], reaction)
 }
 
+// SetUp gives both ends a carrier, or takes it away. What is on the link as it
+// goes down is lost at the port that it was going to or, if that is a host, came from.
+// A link starts with a carrier, but a host starts its LLDP only when it is told so.
+func (l *Link) SetUp(up bool) {
+	for i := range l.lanes {
+		if ln := &l.lanes[i]; ln.host != nil {
+			ln.host.SetLink(up)
+		} else {
+			ln.port.SetCarrier(up)
+		}
+	}
+	for i := range l.lanes {
+		ln := &l.lanes[i]
+		for !up && ln.frames.Head() != nil {
+			ln.timer.Stop()
+			ln.switchPort().Receive(ln.frames.Pop())
+		}
+	}
+}
+
 // Carry implements [mac.Cable].
 func (ln *lane) Carry(f *wire.Frame, end vtime.Time) {
 	if f.Due = end + ln.Delay; ln.frames.Head() == nil {
@@ -69,7 +89,7 @@ func (ln *lane) Fire(now vtime.Time) {
 		ln.timer.Set(next.Due)
 	}
 	if ln.Loss != 0 && n.started && units.Fraction(ln.random.Below(uint32(units.Whole))) < ln.Loss {
-		ln.corrupt(f)
+		ln.switchPort().ReceiveCorrupt(f)
 		return
 	}
 	if ln.tap != nil {
@@ -83,11 +103,11 @@ func (ln *lane) Fire(now vtime.Time) {
 	ln.host.Receive(f)
 }
 
-// corrupt ends a frame with a wrong FCS. On its way to a host, it is charged to the port that sent it.
-func (ln *lane) corrupt(f *wire.Frame) {
+// switchPort returns the port that a frame lost on this lane is charged to: the
+// receiver's, or on the way to a host, the sender's.
+func (ln *lane) switchPort() *asicsim.Port {
 	if ln.host != nil {
-		ln.link.lanes[0].port.ReceiveCorrupt(f)
-	} else {
-		ln.port.ReceiveCorrupt(f)
+		return ln.link.lanes[0].port
 	}
+	return ln.port
 }

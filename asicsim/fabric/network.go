@@ -17,6 +17,9 @@ import (
 // Network is a set of switches, hosts and links. Build it, let it settle, call
 // [Network.Start], add its flows, and run its clock.
 type Network struct {
+	// OnPause, unless nil, is called when a switch's group starts to pause its sender. It may only set a timer.
+	OnPause func()
+
 	clock  vtime.Queue
 	frames wire.Pool
 	env    host.Env
@@ -63,10 +66,16 @@ func (n *Network) AddSwitch(name string, profile *asicsim.Profile, ports int, ma
 	s := &Switch{network: n, index: len(n.switches), links: make([]*Link, ports)}
 	s.Chip = asicsim.New(profile, asicsim.Board{
 		Clock: &n.clock, Frames: &n.frames, Ports: ports, MAC: mac,
-		Seed: uint64(random.New(n.env.Seed, "switch "+name)), Probe: (*probe)(s),
+		Seed: uint64(random.New(n.env.Seed, "switch "+name)), Probe: (*probe)(s), OnPause: n.paused,
 	})
 	n.switches = append(n.switches, s)
 	return s
+}
+
+func (n *Network) paused() {
+	if n.OnPause != nil {
+		n.OnPause()
+	}
 }
 
 // Host is a host in a network.

@@ -17,6 +17,9 @@ const module = "github.com/weir-nos/weir/"
 var layers = []string{
 	"sai/units",
 	"internal",
+	"lldp",
+	"cnd/qcn",
+	"cnd",
 	"internal/host",
 	"sai",
 	"asicsim",
@@ -38,6 +41,8 @@ var layers = []string{
 // forbidden lists imports that point the right way but would break a seam.
 var forbidden = []struct{ from, to, why string }{
 	{"sai", "internal", "a vendor's driver needs only sai, sai/units and the standard library"},
+	{"sai", "lldp", "a vendor's driver needs only sai, sai/units and the standard library"},
+	{"sai", "cnd", "a vendor's driver needs only sai, sai/units and the standard library"},
 	{"asicsim", "sai", "the chip knows no SAI object"},
 	{"asicsim/fabric", "sai", "the fabric knows no SAI object"},
 	{"hal", "asicsim", "hal serves every driver"},

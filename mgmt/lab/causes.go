@@ -14,7 +14,7 @@ import (
 	"github.com/weir-nos/weir/sai/units"
 )
 
-// causes words each reason. Those of the buffer take the size of the limit that was met.
+// causes words each reason. Those of the buffer, but for the watchdog, take the size of the limit that was met.
 var causes = map[asicsim.Reason]string{
 	asicsim.PortDown:    "the port is down",
 	asicsim.BadFCS:      "the link corrupted them",
@@ -37,6 +37,7 @@ var causes = map[asicsim.Reason]string{
 	asicsim.QueueLimit:         "the queue was at its limit of %s",
 	asicsim.EgressPoolFull:     "the queue's pool of %s was full",
 	asicsim.MemoryFull:         "all %s of the chip's memory was full",
+	asicsim.Watchdog:           "the PFC watchdog was taking the queue out of a pause storm",
 	asicsim.WREDDrop:           "WRED selected them, first at a depth of %s, and did not mark them",
 }
 
@@ -53,6 +54,9 @@ func (l *Lab) explain(loss fabric.Loss) report.Loss {
 		r.Advice = fmt.Sprintf("Its longest frame is %d bytes", p.config().MTU+wire.MTUOverhead)
 		return r
 	default:
+		return r
+	}
+	if loss.Reason == asicsim.Watchdog {
 		return r
 	}
 	r.Why = fmt.Sprintf(r.Why, report.Size(p.bytes(loss.Limit)))

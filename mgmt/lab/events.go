@@ -22,7 +22,11 @@ func (l *Lab) rehearse(ctx context.Context) error {
 		}
 		n := l.nodes[e.Switch]
 		if spares[e.Switch] == nil {
-			spare, err := startAgent(ctx, workshop.AddSwitch(n.Name, n.Chip, len(n.Ports), n.hardware.Chip.MAC()).Chip, n.Ports)
+			device, err := newDevice(workshop.AddSwitch(n.Name, n.Chip, len(n.Ports), n.hardware.Chip.MAC()).Chip, n.Ports)
+			if err != nil {
+				return err
+			}
+			spare, err := agent.New(ctx, device.Open(sai.Options{}))
 			if err != nil {
 				return err
 			}
@@ -53,13 +57,13 @@ func (l *Lab) configure(ctx context.Context, n *node, a *agent.Agent, change *co
 }
 
 // schedule arms one timer for all the events, so that those of one instant keep
-// their order. It reports an event's failure to fail.
-func (l *Lab) schedule(ctx context.Context, fail func(error)) {
+// their order.
+func (l *Lab) schedule(ctx context.Context) {
 	events, epoch, timer := l.scenario.Events, l.network.Epoch(), new(vtime.Timer)
 	timer.Init(l.network.Clock(), vtime.Control, vtime.Func(func(now vtime.Time) {
 		for ; len(events) > 0 && epoch+events[0].At <= now; events = events[1:] {
 			if err := l.happen(ctx, &events[0]); err != nil {
-				fail(err)
+				l.note(err)
 				return
 			}
 		}
@@ -71,9 +75,45 @@ func (l *Lab) schedule(ctx context.Context, fail func(error)) {
 }
 
 func (l *Lab) happen(ctx context.Context, e *scenario.Event) error {
-	n := l.nodes[e.Switch]
-	if e.Kind == scenario.Configure {
-		return l.configure(ctx, n, n.agent, e.Config)
+	if e.Kind == scenario.PauseStorm {
+		l.hosts[e.Storm.Host].PauseStorm(e.Storm.Priorities, e.Storm.For)
+		l.tracer.poke()
+		return nil
 	}
-	return n.agent.Stop(ctx, sai.PortKey(n.Ports[e.Port]), e.Kind == scenario.Stop)
+	n := l.nodes[e.Switch]
+	if e.Kind == scenario.LinkDown || e.Kind == scenario.LinkUp {
+		l.cut[n.links[e.Port]] = e.Kind == scenario.LinkDown
+		l.updateCarrier(n.links[e.Port])
+		return nil
+	}
+	// The agent first catches up with the time, and afterwards says what has changed.
+	err := n.step(ctx)
+	switch {
+	case err != nil:
+	case e.Kind == scenario.Restart:
+		err = n.restart(ctx)
+	case e.Kind == scenario.Configure:
+		before := n.agent.Running()
+		err = l.configure(ctx, n, n.agent, e.Config)
+		for port, link := range n.links {
+			if name := n.Ports[port]; link >= 0 && before.Ports[name].Enabled != n.agent.Running().Ports[name].Enabled {
+				l.updateCarrier(link)
+			}
+		}
+	default:
+		err = n.agent.Stop(ctx, sai.PortKey(n.Ports[e.Port]), e.Kind == scenario.Stop)
+	}
+	if err != nil {
+		return err
+	}
+	return n.step(ctx)
+}
+
+// updateCarrier takes a link down if it is cut or a port on it is disabled, and otherwise up.
+func (l *Lab) updateCarrier(link int) {
+	up := !l.cut[link]
+	for _, end := range l.scenario.Links[link].Ends {
+		up = up && (end.IsHost || l.port(end.Node, end.Port).config().Enabled)
+	}
+	l.links[link].SetUp(up)
 }

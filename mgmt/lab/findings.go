@@ -16,7 +16,9 @@ func (l *Lab) findings() *report.Run {
 	r := &report.Run{
 		File: l.scenario.File, Duration: l.scenario.Duration, Digest: l.network.Digest(),
 		Metrics: l.metrics, Totals: l.totals(),
+		Origins: l.tracer.findings(), Deadlocks: l.tracer.deadlocks,
 	}
+	l.protocols(r)
 	for p := range l.linkedPorts() {
 		for i := range units.Priorities {
 			q := p.QueueStats(units.Queue(i))

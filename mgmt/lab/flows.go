@@ -35,7 +35,7 @@ func (f *flow) finite() bool {
 // flowSum is the accounts of some pairs of one flow.
 type flowSum struct {
 	sent, delivered, drops, feedbackDrops int64
-	retransmitted, timeouts, cnps         int64
+	retransmitted, timeouts, cnps, cnms   int64
 	completed                             int
 	slowest                               units.Duration
 	// goodput is over the measured time in which any of the pairs was running.
@@ -56,6 +56,7 @@ func (l *Lab) sum(pairs ...*flow) flowSum {
 		s.retransmitted += stats.Retransmitted
 		s.timeouts += stats.Timeouts
 		s.cnps += stats.CNPsSent
+		s.cnms += stats.CNMsReceived
 		bytes += stats.Goodput - f.before
 		if stats.Done {
 			s.completed++

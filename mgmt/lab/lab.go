@@ -3,17 +3,19 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/weir-nos/weir/asicsim"
 	"github.com/weir-nos/weir/asicsim/fabric"
-	"github.com/weir-nos/weir/hal/sim"
+	"github.com/weir-nos/weir/internal/vtime"
 	"github.com/weir-nos/weir/mgmt/internal/agent"
 	"github.com/weir-nos/weir/mgmt/internal/config"
 	"github.com/weir-nos/weir/mgmt/internal/doc"
+	"github.com/weir-nos/weir/mgmt/internal/report"
 	"github.com/weir-nos/weir/mgmt/internal/scenario"
-	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/units"
 )
 
@@ -27,20 +29,14 @@ type Lab struct {
 	links    []*fabric.Link
 	flows    [][]*flow // by the scenario's flow, then by pair
 
-	warnings []error
-	warned   map[doc.Error]bool
-	ran      bool
-}
-
-// node is one switch, from its chip up to its agent.
-type node struct {
-	*scenario.Switch
-	hardware *fabric.Switch
-	agent    *agent.Agent
-	// links has the scenario's link for each port, or -1.
-	links []int
-	// areas has each queue's area at measure-from, by port.
-	areas [][units.Priorities]asicsim.Area
+	warnings     []error
+	warned       map[doc.Error]bool
+	cut          map[int]bool // the links that an event has taken down
+	tracer       tracer
+	log          []report.Entry
+	unlogged     int
+	failure      error // the first thing that went wrong on the clock
+	started, ran bool
 }
 
 // Load reads a scenario, applies the PATH=VALUE overrides in sets, and boots
@@ -50,7 +46,7 @@ func Load(ctx context.Context, path string, sets ...string) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{scenario: s, network: fabric.New(s.Seed), warned: map[doc.Error]bool{}}
+	l := &Lab{scenario: s, network: fabric.New(s.Seed), warned: map[doc.Error]bool{}, cut: map[int]bool{}}
 	l.warn(s.Warnings)
 	plan := newPlan(s)
 	l.wire(plan)
@@ -60,8 +56,15 @@ func Load(ctx context.Context, path string, sets ...string) (*Lab, error) {
 	if err := l.rehearse(ctx); err != nil {
 		return nil, err
 	}
-	l.converge()
+	if err := l.converge(ctx); err != nil {
+		return nil, err
+	}
 	l.network.Start()
+	l.started = true
+	for _, n := range l.nodes {
+		n.driver.writes = 0
+	}
+	l.tracer.init(l)
 	l.addFlows()
 	if _, err := scenario.Evaluate(s.Expect, l.metrics); err != nil {
 		return nil, err
@@ -91,7 +94,7 @@ func (l *Lab) wire(plan *plan) {
 	for i := range s.Switches {
 		sw := &s.Switches[i]
 		l.nodes = append(l.nodes, &node{
-			Switch: sw, hardware: l.network.AddSwitch(sw.Name, sw.Chip, len(sw.Ports), switchMAC(i)),
+			Switch: sw, lab: l, hardware: l.network.AddSwitch(sw.Name, sw.Chip, len(sw.Ports), switchMAC(i)),
 			links: plan.links[i], areas: make([][units.Priorities]asicsim.Area, len(sw.Ports)),
 		})
 	}
@@ -120,7 +123,11 @@ func (l *Lab) boot(ctx context.Context, plan *plan) error {
 		if err != nil {
 			return err
 		}
-		if n.agent, err = startAgent(ctx, n.hardware.Chip, n.Ports); err != nil {
+		n.timer.Init(l.network.Clock(), vtime.Control, n)
+		if n.device, err = newDevice(n.hardware.Chip, n.Ports); err != nil {
+			return err
+		}
+		if err := n.start(ctx); err != nil {
 			return err
 		}
 		if err := l.commit(ctx, n.Name, n.agent, layer); err != nil {
@@ -130,16 +137,11 @@ func (l *Lab) boot(ctx context.Context, plan *plan) error {
 	return nil
 }
 
-func startAgent(ctx context.Context, chip *asicsim.Chip, ports []string) (*agent.Agent, error) {
-	names := make([]sai.PortKey, len(ports))
-	for i, name := range ports {
-		names[i] = sai.PortKey(name)
+// note keeps the first error of something that the clock ran.
+func (l *Lab) note(err error) {
+	if l.failure == nil {
+		l.failure = err
 	}
-	device, err := sim.NewDevice(chip, names)
-	if err != nil {
-		return nil, err
-	}
-	return agent.New(ctx, device.Open(sai.Options{}))
 }
 
 func (l *Lab) commit(ctx context.Context, name string, a *agent.Agent, layer *config.Layer) error {
@@ -151,14 +153,38 @@ func (l *Lab) commit(ctx context.Context, name string, a *agent.Agent, layer *co
 	return nil
 }
 
-// converge does what comes before time 0. Hosts announce themselves one at a
-// time, so that no announcement is lost to another.
-func (l *Lab) converge() {
-	if !l.scenario.Bridged || l.scenario.ColdStart {
-		return
+// converge does what comes before time 0: LLDP runs until it has settled, and
+// then bridged hosts announce themselves, one at a time so that no announcement is lost to another.
+func (l *Lab) converge(ctx context.Context) error {
+	if l.scenario.ColdStart {
+		return nil
+	}
+	const longest = 5 * 60 * units.Second // LLDP's timers can be set so that it never settles
+	clock := l.network.Clock()
+	for l.plugIn(); clock.Now() < longest && l.failure == nil && ctx.Err() == nil; {
+		// The odd step keeps time 0 away from LLDP's whole seconds.
+		if clock.RunUntil(clock.Now() + 1100*units.Millisecond); l.settled() {
+			break
+		}
 	}
 	for _, h := range l.hosts {
-		h.Announce()
-		l.network.Settle(units.Second)
+		if l.scenario.Bridged {
+			h.Announce()
+			l.network.Settle(units.Second)
+		}
 	}
+	return cmp.Or(l.failure, context.Cause(ctx))
+}
+
+// plugIn starts the hosts' LLDP. The switches' starts with their links.
+func (l *Lab) plugIn() {
+	for _, h := range l.hosts {
+		h.Link.SetUp(true)
+	}
+}
+
+func (l *Lab) settled() bool {
+	return l.network.Frames() == 0 &&
+		!slices.ContainsFunc(l.nodes, func(n *node) bool { return !n.agent.Settled(n.now()) }) &&
+		!slices.ContainsFunc(l.hosts, func(h *fabric.Host) bool { return !h.Settled() })
 }

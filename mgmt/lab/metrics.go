@@ -21,8 +21,9 @@ func (p port) name() string { return p.node.Name + ":" + p.node.Ports[p.index] }
 
 func (p port) bytes(c asicsim.Cells) units.Bytes { return units.Bytes(c) * p.node.Chip.Cell }
 
-func (l *Lab) port(sw, index int) port {
-	n := l.nodes[sw]
+func (l *Lab) port(sw, index int) port { return l.nodes[sw].port(index) }
+
+func (n *node) port(index int) port {
 	return port{n.hardware.Chip.Port(asicsim.PortID(index)), n, index}
 }
 
@@ -53,12 +54,18 @@ func (l *Lab) totals() report.Totals {
 		t.CNPs += s.cnps
 	}
 	for p := range l.linkedPorts() {
-		t.Pauses += p.Stats().Pauses.Sent.XOFF
+		stats := p.Stats()
+		t.Pauses += stats.Pauses.Sent.XOFF
+		t.Remapped += stats.Remapped
 		for q := range units.Queue(units.Priorities) {
 			s := p.QueueStats(q)
 			t.Hops += s.Sent.Frames
 			t.Marked += s.Marked.Frames
+			t.CNMs += s.CNMs
 		}
+	}
+	for _, h := range l.hosts {
+		t.Pauses += h.PausesSent()
 	}
 	return t
 }
@@ -83,6 +90,15 @@ func (e *emitter) number(name string, unit scenario.Unit, value float64) {
 
 func (e *emitter) count(name string, n int64) { e.number(name, scenario.Count, float64(n)) }
 
+// flag gives 1 for true and 0 for false.
+func (e *emitter) flag(name string, set bool) {
+	if set {
+		e.count(name, 1)
+	} else {
+		e.count(name, 0)
+	}
+}
+
 func (e *emitter) bytes(name string, b units.Bytes) { e.number(name, scenario.Bytes, float64(b)) }
 
 // metrics yields every metric, as docs/metrics.md lists them.
@@ -98,6 +114,13 @@ func (l *Lab) metrics(yield func(scenario.Metric) bool) {
 	e.count("marked", t.Marked)
 	e.count("pauses", t.Pauses)
 	e.count("cnps", t.CNPs)
+	e.count("cnms", t.CNMs)
+	e.count("remapped", t.Remapped)
+	e.count("deadlocks", int64(len(l.tracer.deadlocks)))
+	for _, n := range l.nodes {
+		e.scope(n.Name)
+		e.count("writes", n.driver.writes)
+	}
 	discards := l.discards()
 	for p := range l.linkedPorts() {
 		l.portMetrics(e, p, discards[p])
@@ -148,8 +171,14 @@ func (l *Lab) portMetrics(e *emitter, p port, discards int64) {
 	e.count("pauses-sent", stats.Pauses.Sent.XOFF)
 	e.count("pauses-received", stats.Pauses.Received.XOFF)
 	e.count("discards", discards)
+	status := p.status()
+	e.count("remapped", stats.Remapped)
+	e.count("neighbours", int64(len(status.Neighbours)))
+	e.flag("pfc-mismatch", status.DCBX.PFCMismatch)
 	for i := range units.Priorities {
 		e.scope(sw, name, priorityNames[i])
+		e.emit("defense", scenario.Metric{Unit: scenario.Word, Word: status.Defenses[i].Mode.String()})
+		e.flag("errored", status.Defenses[i].Errored)
 		e.number("paused-time", scenario.Seconds, stats.PausedFor[i].Seconds())
 
 		q := p.QueueStats(units.Queue(i))
@@ -157,6 +186,8 @@ func (l *Lab) portMetrics(e *emitter, p port, discards int64) {
 		e.count("transmitted", q.Sent.Frames)
 		e.count("marked", q.Marked.Frames)
 		e.count("drops", q.Dropped.Frames)
+		e.count("cnms", q.CNMs)
+		e.count("storms", status.Storms[i])
 		e.bytes("peak-bytes", p.bytes(q.Peak))
 		e.number("mean-bytes", scenario.Bytes, l.meanBytes(p, units.Queue(i), &q))
 
@@ -186,6 +217,7 @@ func (l *Lab) flowMetrics(e *emitter, pairs []*flow) {
 	e.count("drops", s.drops)
 	e.count("retransmitted", s.retransmitted)
 	e.count("timeouts", s.timeouts)
+	e.count("cnms-received", s.cnms)
 	e.number("goodput", scenario.BitsPerSecond, float64(s.goodput))
 	e.emit("completion-time", scenario.Metric{Unit: scenario.Seconds, Value: s.slowest.Seconds(), Unset: s.completed < len(pairs)})
 }

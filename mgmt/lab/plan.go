@@ -103,7 +103,7 @@ func (p *plan) host(i int) host.Config {
 	link, ip := &p.Links[h.Link], p.addressOf(h.Link, 1)
 	cfg := host.Config{
 		Name: h.Name, MAC: hostMAC(i), IPv4: ip.v4(), IPv6: ip.v6(), Speed: link.Speed,
-		IgnorePause: h.IgnorePause, PauseDelay: link.Ends[1].PauseDelay,
+		IgnorePause: h.IgnorePause, PauseDelay: link.Ends[1].PauseDelay, LLDP: h.LLDP, CN: h.CN,
 	}
 	if p.Bridged {
 		cfg.VLAN = labVLAN

@@ -98,9 +98,12 @@ func (l *Lab) Run(ctx context.Context, opts Options) (*report.Run, error) {
 	l.ran = true
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	l.schedule(ctx, fail)
+	l.schedule(ctx)
 	l.scheduleMeasurement()
 	capture := l.startCapture(opts)
+	if l.scenario.ColdStart {
+		l.plugIn()
+	}
 
 	runtime.GC() // what set-up left behind is not the run's to pay for
 	cpu := cpuTime()
@@ -115,8 +118,11 @@ func (l *Lab) Run(ctx context.Context, opts Options) (*report.Run, error) {
 		} else if took > 100*time.Millisecond {
 			step = max(step/2, units.Nanosecond)
 		}
-		if capture != nil && capture.Err() != nil {
-			fail(capture.Err())
+		if capture != nil {
+			l.note(capture.Err())
+		}
+		if l.failure != nil {
+			fail(l.failure)
 		}
 		if opts.Progress != nil {
 			opts.Progress(now, end)
@@ -133,6 +139,7 @@ func (l *Lab) Run(ctx context.Context, opts Options) (*report.Run, error) {
 		return nil, context.Cause(ctx)
 	}
 
+	l.tracer.Fire(clock.Now())
 	outcomes, err := scenario.Evaluate(l.scenario.Expect, l.metrics)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,30 @@ type jsonRun struct {
 	Metrics      map[string]jsonValue `json:"metrics"`
 	Expectations []jsonExpectation    `json:"expectations"`
 	Losses       []jsonLoss           `json:"losses"`
+	Origins      []jsonOrigin         `json:"pause-origins"`
+	Deadlocks    []jsonDeadlock       `json:"deadlocks"`
+	Log          []jsonEntry          `json:"log"`
+}
+
+type jsonOrigin struct {
+	Place string   `json:"place"`
+	Cause string   `json:"cause"`
+	First float64  `json:"first"`
+	Chain []string `json:"chain"`
+	Hosts []string `json:"hosts"`
+}
+
+type jsonDeadlock struct {
+	Cycle   []string `json:"cycle"`
+	Since   float64  `json:"since"`
+	Lasting bool     `json:"lasting"`
+}
+
+type jsonEntry struct {
+	At    *float64 `json:"at"` // null before time 0
+	Place string   `json:"place"`
+	Topic string   `json:"topic"`
+	Text  string   `json:"text"`
 }
 
 type jsonExpectation struct {
@@ -59,6 +83,7 @@ func (r *Run) WriteJSON(w io.Writer) error {
 	out := jsonRun{
 		Version: 1, Passed: r.Passed(), Digest: r.Digest, CPUSeconds: r.CPUSeconds,
 		Metrics: map[string]jsonValue{}, Expectations: []jsonExpectation{}, Losses: []jsonLoss{},
+		Origins: []jsonOrigin{}, Deadlocks: []jsonDeadlock{}, Log: []jsonEntry{},
 	}
 	for m := range r.Metrics {
 		out.Metrics[strings.Join(m.Name, ":")] = jsonValue(m)
@@ -72,6 +97,19 @@ func (r *Run) WriteJSON(w io.Writer) error {
 	}
 	for _, l := range r.Losses {
 		out.Losses = append(out.Losses, jsonLoss{l.Place, l.Reason.String(), l.Data, l.Feedback, l.First.Seconds(), l.Missing, l.Why, l.Advice})
+	}
+	for _, o := range r.Origins {
+		out.Origins = append(out.Origins, jsonOrigin{o.Place, o.Cause, o.First.Seconds(), append([]string{}, o.Chain...), append([]string{}, o.Hosts...)})
+	}
+	for _, d := range r.Deadlocks {
+		out.Deadlocks = append(out.Deadlocks, jsonDeadlock{d.Cycle, d.Since.Seconds(), d.Lasting})
+	}
+	for _, e := range r.Log {
+		entry := jsonEntry{Place: e.Place, Topic: e.Topic, Text: e.Text}
+		if !e.Before {
+			entry.At = new(e.At.Seconds())
+		}
+		out.Log = append(out.Log, entry)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")

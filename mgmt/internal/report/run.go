@@ -24,6 +24,13 @@ type Run struct {
 	Groups []Group // the lossless ones that saw a frame, nearest to loss first
 	Losses []Loss  // largest first
 	Flows  []Flow
+
+	Origins    []PauseOrigin // the most often seen first
+	Deadlocks  []Deadlock
+	Domains    []Domain
+	Mismatches []string // ports whose PFC differs from their neighbour's, in words
+	Log        []Entry
+	Unlogged   int // entries beyond the log's bound
 }
 
 // Passed reports whether every expectation held.
@@ -43,6 +50,7 @@ type Totals struct {
 	Sent, Delivered, Drops, InFlight int64
 	FeedbackDrops                    int64
 	Hops, Marked, Pauses, CNPs       int64
+	CNMs, Remapped                   int64
 }
 
 // Queue is an egress queue.

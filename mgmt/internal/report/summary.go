@@ -22,7 +22,7 @@ const (
 )
 
 // WriteSummary writes the verdict, the totals, the hottest queues and groups,
-// each cause of loss, and the flows.
+// each cause of loss, what the pauses and protocols did, and the flows.
 func (r *Run) WriteSummary(w io.Writer) error {
 	var b bytes.Buffer
 	r.verdict(&b)
@@ -41,6 +41,9 @@ func (r *Run) WriteSummary(w io.Writer) error {
 		return []string{g.Name, Size(g.Peak), Size(g.Threshold), count(g.Pauses), Size(g.Headroom), margin}
 	})
 	r.losses(&b)
+	r.pauses(&b)
+	r.domains(&b)
+	r.log(&b)
 	r.flows(&b)
 	_, err := w.Write(b.Bytes())
 	return err

@@ -12,7 +12,7 @@ func TestACrowdedSummaryFitsAScreenAndNamesEveryCause(t *testing.T) {
 	const many = 123_456_789_012
 	long := strings.Repeat("long-name/", 12)
 	r := Run{
-		File: long, Totals: Totals{many, many, many, many, many, many, many, many, many},
+		File: long, Totals: Totals{many, many, many, many, many, many, many, many, many, many, many},
 		Queues: slices.Repeat([]Queue{{Name: long, Transmitted: many}}, 50),
 		Groups: slices.Repeat([]Group{{Name: long, Missing: many}}, 50),
 		Flows:  slices.Repeat([]Flow{{Name: "f", Pairs: 1, Unfinished: "h1 to h2 delivered nothing"}}, 50),

@@ -10,9 +10,13 @@ import (
 
 // eventReaders read what follows an event's keyword, and add a copy of the event for each thing that it names.
 var eventReaders = map[EventKind]func(*loader, value, Event){
-	Stop:      (*loader).readPortEvent,
-	Resume:    (*loader).readPortEvent,
-	Configure: (*loader).readConfigure,
+	Stop:       (*loader).readPortEvent,
+	Resume:     (*loader).readPortEvent,
+	Configure:  (*loader).readConfigure,
+	LinkDown:   (*loader).readPortEvent,
+	LinkUp:     (*loader).readPortEvent,
+	Restart:    (*loader).readRestart,
+	PauseStorm: (*loader).readStorm,
 }
 
 func (l *loader) readEvents(v value) {
@@ -48,6 +52,9 @@ func (l *loader) readPortEvent(v value, event Event) {
 			v.refuse("%q is a host; %s takes a switch's port, such as tor:eth1", l.label(e), event.Kind)
 		}
 		event.Switch, event.Port = e.index, l.portIndex(v, e.index, e.port)
+		if _, linked := l.linked[e]; !linked && (event.Kind == LinkDown || event.Kind == LinkUp) {
+			v.refuse("%s is on no link", l.label(e))
+		}
 		l.addEvent(v, event)
 	}
 }
@@ -62,6 +69,25 @@ func (l *loader) readConfigure(v value, event Event) {
 		for _, port := range ports {
 			l.portIndex(change, event.Switch, port)
 		}
+		l.addEvent(v, event)
+	}
+}
+
+func (l *loader) readRestart(v value, event Event) {
+	for item, name := range v.names("a switch, or a range or list of them") {
+		event.Switch = l.findSwitch(item, name)
+		l.addEvent(v, event)
+	}
+}
+
+func (l *loader) readStorm(v value, event Event) {
+	o := v.object("host", "priorities", "for")
+	priorities := o.need("priorities", "[3]")
+	if event.Storm.Priorities = readPriorities(priorities); event.Storm.Priorities == 0 {
+		priorities.refuse("the list is empty; write the priorities to pause, such as [3]")
+	}
+	readTime(o.need("for", "1s"), &event.Storm.For, minTimer, maxDuration)
+	for _, event.Storm.Host = range l.readHostList(o.need("host", "h1")) {
 		l.addEvent(v, event)
 	}
 }

@@ -3,6 +3,7 @@ package scenario
 import (
 	"slices"
 
+	"github.com/weir-nos/weir/internal/host"
 	"github.com/weir-nos/weir/internal/random"
 	"github.com/weir-nos/weir/mgmt/internal/doc"
 )
@@ -120,6 +121,10 @@ func (l *loader) checkPairs(o object, flow *Flow) {
 			o.get("rate").refuse("%v is above the speed of %s's link, %v", flow.Spec.Rate, from.Name, first.Speed)
 		case flow.Spec.DCQCN.MinRate > first.Speed:
 			o.get("dcqcn").refuse("the min-rate, %v, is above the speed of %s's link, %v", flow.Spec.DCQCN.MinRate, from.Name, first.Speed)
+		case flow.Spec.QCN.MinRate > first.Speed:
+			o.get("qcn").refuse("the min-rate, %v, is above the speed of %s's link, %v", flow.Spec.QCN.MinRate, from.Name, first.Speed)
+		case flow.Spec.Transport == host.QCN && !from.CN.Has(flow.Spec.Priority):
+			l.warn(o.errorf("priority %d is not among a sender's cn, so it ignores CNMs; give the host cn: [%[1]d]", flow.Spec.Priority))
 		}
 		for _, h := range [...]int{p.From, p.To} {
 			if l.pairsOf[h]++; l.pairsOf[h] > maxPairsPerHost {

@@ -163,7 +163,7 @@ func (l *loader) finishNetwork() {
 		h := &l.hosts[i]
 		if link, ok := l.linked[endpoint{node: node{true, i}}]; ok {
 			h.index = len(l.Hosts)
-			l.Hosts = append(l.Hosts, Host{Name: h.name, Pos: h.pos, Link: link, IgnorePause: h.ignorePause})
+			l.Hosts = append(l.Hosts, Host{Name: h.name, Pos: h.pos, Link: link, IgnorePause: h.ignorePause, LLDP: h.lldp, CN: h.cn})
 		} else if idle = append(idle, h.name); len(idle) == 1 {
 			idleAt = h.pos
 		}

@@ -53,6 +53,8 @@ func (l *loader) readSwitchKind(v value) *switchKind {
 type hostKind struct {
 	ignorePause bool
 	pauseDelay  units.Duration // or notGiven
+	lldp        bool
+	cn          units.PrioritySet
 }
 
 func (l *loader) readHosts(v value) {
@@ -65,8 +67,12 @@ func (l *loader) readHosts(v value) {
 }
 
 func readHostKind(v value) *hostKind {
-	o := v.object("pause", "pause-delay")
-	kind := &hostKind{pauseDelay: notGiven}
+	o := v.object("pause", "pause-delay", "lldp", "cn")
+	kind := &hostKind{pauseDelay: notGiven, lldp: true, cn: readPriorities(o.get("cn"))}
+	if kind.cn == units.AllPriorities {
+		o.get("cn").refuse("all eight priorities are CNPVs; at most seven may be")
+	}
+	readWord(o.get("lldp"), &kind.lldp, []option[bool]{{"true", true}, {"false", false}})
 	readWord(o.get("pause"), &kind.ignorePause, []option[bool]{{"obey", false}, {"ignore", true}})
 	readTime(o.get("pause-delay"), &kind.pauseDelay, 0, maxDelay)
 	return kind

@@ -103,3 +103,19 @@ func readWord[T any](v value, into *T, options []option[T]) {
 }
 
 var booleans = []option[bool]{{"true", true}, {"false", false}}
+
+// readPriorities reads a priority, or a range or list of them. The list may be empty.
+func readPriorities(v value) (set units.PrioritySet) {
+	if !v.given() || v.is(doc.List) && len(v.node.Items) == 0 {
+		return 0
+	}
+	for item, text := range v.names("priorities, such as [3, 4]") {
+		var p units.Priority
+		readCount(value{doc.NewScalar(item.pos, text), item.pos, item.path}, &p, 0, units.Priorities-1)
+		if set.Has(p) {
+			item.refuse("priority %d is named twice", p)
+		}
+		set |= units.SetOf(p)
+	}
+	return set
+}

@@ -50,6 +50,8 @@ type Host struct {
 	Pos         doc.Pos
 	Link        int // an index in Scenario.Links
 	IgnorePause bool
+	LLDP        bool
+	CN          units.PrioritySet // its CNPVs
 }
 
 // Link joins two ports, full duplex.
@@ -82,15 +84,23 @@ type Flow struct {
 // Pair is a sender and a receiver, as indexes in Scenario.Hosts.
 type Pair struct{ From, To int }
 
-// Event is something that happens to one switch or port. An entry that names
+// Event is something that happens to one switch, port or host. An entry that names
 // several gives an Event for each.
 type Event struct {
 	Pos    doc.Pos
 	At     units.Duration
 	Kind   EventKind
 	Switch int
-	Port   int           // Stop and Resume: an index in the switch's Ports
+	Port   int           // Stop, Resume, LinkDown and LinkUp: an index in the switch's Ports
 	Config *config.Layer // Configure: what to merge into the running config
+	Storm  Storm         // PauseStorm, which has no Switch
+}
+
+// Storm is a host sending pauses without end.
+type Storm struct {
+	Host       int // an index in Scenario.Hosts
+	Priorities units.PrioritySet
+	For        units.Duration
 }
 
 // EventKind is what an event does.
@@ -98,7 +108,11 @@ type EventKind string
 
 // The kinds of event, spelt as in the file.
 const (
-	Stop      EventKind = "stop"
-	Resume    EventKind = "resume"
-	Configure EventKind = "configure"
+	Stop       EventKind = "stop"
+	Resume     EventKind = "resume"
+	Configure  EventKind = "configure"
+	LinkDown   EventKind = "link-down"
+	LinkUp     EventKind = "link-up"
+	Restart    EventKind = "restart"
+	PauseStorm EventKind = "pause-storm"
 )

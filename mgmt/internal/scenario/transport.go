@@ -26,6 +26,7 @@ var (
 		{string(host.DCQCN), transport{slices.Concat(ackedKeys, []string{"rate", "dcqcn"}), (*loader).readDCQCN}},
 		{string(host.DCTCP), transport{slices.Concat(ackedKeys, windowKeys), (*loader).readTCP}},
 		{string(host.TCP), transport{slices.Concat(ackedKeys, windowKeys, []string{"ecn"}), (*loader).readTCP}},
+		{string(host.QCN), transport{[]string{"dscp", "ip", "size", "frame-size", "rate", "qcn"}, (*loader).readQCN}},
 		{string(host.Raw), transport{[]string{"dscp", "ip", "size", "frame-size", "rate", "ecn", "protocol"}, (*loader).readRaw}},
 		{string(host.Pcap), transport{[]string{"file", "rate"}, (*loader).readPcap}},
 	}
@@ -102,6 +103,21 @@ func (l *loader) readRaw(o object, s *host.Spec) {
 	if s.FrameSize == headers && s.Size != 0 {
 		size.refuse("%v leaves no room for payload, so size is never reached; write %v or more, or give frames", s.FrameSize, headers+1)
 	}
+}
+
+func (l *loader) readQCN(flow object, s *host.Spec) {
+	l.readRaw(flow, s)
+	p, o := &s.QCN, flow.get("qcn").object("time-reset", "byte-reset", "threshold", "additive", "hyper", "gain", "min-kept", "min-rate")
+	readTime(o.get("time-reset"), &p.TimeReset, minTimer, maxTimer)
+	readSize(o.get("byte-reset"), &p.ByteReset, wire.MinFrame, 4*units.GB)
+	readCount(o.get("threshold"), &p.Threshold, 0, 1000)
+	readRate(o.get("additive"), &p.Additive, minRate, maxRate)
+	readRate(o.get("hyper"), &p.Hyper, minRate, maxRate)
+	readCount(o.get("gain"), &p.Gain, 0, 16)
+	readQuantity(o.get("min-kept"), &p.MinKept, units.ParseFraction, "a percentage such as 50%", units.Percent, units.Whole)
+	highest := cmp.Or(s.Rate, maxRate)
+	p.MinRate = min(p.MinRate, highest)
+	readRate(o.get("min-rate"), &p.MinRate, minRate, highest)
 }
 
 func (l *loader) readPcap(o object, s *host.Spec) {

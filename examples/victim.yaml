@@ -1,0 +1,29 @@
+# Four senders overload a slow receiver. Another flow shares only their uplink.
+# With PFC alone the pauses spread back to that link, and the other flow suffers
+# for nothing. victim-ecn.yaml is the same with ECN, and there it does not.
+duration: 40ms
+measure-from: 20ms
+switches:
+  left: &switch
+    chip: tomahawk
+    config:
+      ports:
+        all: {pfc: {priorities: [3]}}
+  right: *switch
+hosts:
+  h1..4: {}
+  bystander: {}
+  slow: {}
+  fast: {}
+links:
+  - {ends: [left:eth1..4, h1..4], speed: 40G}
+  - {ends: [left:eth5, bystander], speed: 40G}
+  - {ends: [left:eth6, right:eth1], speed: 100G}
+  - {ends: [right:eth2, slow], speed: 25G}
+  - {ends: [right:eth3, fast], speed: 40G}
+flows:
+  incast: {from: h1..4, to: slow, transport: dcqcn, dscp: 26}
+  victim: {from: bystander, to: fast, transport: dcqcn, dscp: 26}
+expect:
+  drops: 0
+  flow:victim:goodput: < 10G

@@ -1,0 +1,148 @@
+package lab
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weir-nos/weir/internal/vtime"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
+	"github.com/weir-nos/weir/mgmt/internal/report"
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// looksPerRun bounds how often the tracer looks at the network.
+const looksPerRun = 256
+
+// tracer follows pauses back to their origins. It looks when a pause begins,
+// then at intervals while any lasts, and at the end; it never acts on the network.
+type tracer struct {
+	lab       *Lab
+	timer     vtime.Timer
+	next      vtime.Time // the earliest time for another look
+	origins   map[[2]string]*origin
+	deadlocks []report.Deadlock
+}
+
+type origin struct {
+	report.PauseOrigin
+	hosts map[string]bool
+	seen  int
+}
+
+func (t *tracer) init(l *Lab) {
+	t.lab, t.origins = l, map[[2]string]*origin{}
+	t.timer.Init(l.network.Clock(), vtime.Control, t)
+	l.network.OnPause = t.poke
+}
+
+func (t *tracer) poke() {
+	if !t.timer.Armed() {
+		t.timer.Set(t.next)
+	}
+}
+
+// Fire takes one look.
+func (t *tracer) Fire(now vtime.Time) {
+	l := t.lab
+	w := &waits{lab: l, holders: map[*node]map[group]holder{}}
+	for i := range t.deadlocks {
+		t.deadlocks[i].Lasting = false
+	}
+	active := false
+	for p := range l.linkedPorts() {
+		_, far := l.peer(p)
+		if far.IsHost && l.hosts[far.Node].Storming() != 0 {
+			active = true
+			for i := range units.Queue(units.Priorities) {
+				if s := p.QueueStats(i); s.Blocked && s.Depth > 0 {
+					t.note(w, w.follow(queue{p, i}), "", false)
+				}
+			}
+		}
+		if p.Pausing() == 0 {
+			continue
+		}
+		active = true
+		for i := range units.Group(units.Priorities) {
+			if !p.GroupStats(i).Full {
+				continue
+			}
+			if h, ok := w.holderOf(group{p, i}); ok && far.IsHost {
+				t.note(w, w.follow(h.queue), l.scenario.Hosts[far.Node].Name, true)
+			} else if ok {
+				t.note(w, w.follow(h.queue), l.port(far.Node, far.Port).name(), false)
+			}
+		}
+	}
+	if t.next = now + max(l.scenario.Duration/looksPerRun, units.Microsecond); active {
+		t.timer.Set(t.next)
+	}
+}
+
+// note records a trail that has paused victim, if that is not empty.
+func (t *tracer) note(w *waits, trail trail, victim string, isHost bool) {
+	now := t.lab.network.Clock().Now() - t.lab.network.Epoch()
+	if trail.ring != nil && trail.jammed && w.frozen(trail.ring) {
+		t.noteDeadlock(trail.ring)
+	}
+	if trail.origin == "" {
+		return
+	}
+	key := [2]string{trail.origin, trail.cause}
+	o := t.origins[key]
+	if o == nil {
+		o = &origin{PauseOrigin: report.PauseOrigin{Place: trail.origin, Cause: trail.cause, First: now}, hosts: map[string]bool{}}
+		t.origins[key] = o
+	}
+	if o.seen++; isHost {
+		o.hosts[victim] = true
+	}
+	var chain []string
+	for _, q := range slices.Backward(trail.queues) {
+		if name := q.name(); name != trail.origin {
+			chain = append(chain, name)
+		}
+	}
+	if victim != "" {
+		chain = append(chain, victim)
+	}
+	if len(chain) > len(o.Chain) {
+		o.Chain = chain
+	}
+}
+
+func (t *tracer) noteDeadlock(ring []queue) {
+	d := report.Deadlock{Lasting: true}
+	for _, q := range ring {
+		d.Cycle = append(d.Cycle, q.name())
+		d.Since = max(d.Since, q.QueueStats(q.index).LastSent-t.lab.network.Epoch())
+	}
+	first := slices.Index(d.Cycle, slices.MinFunc(d.Cycle, doc.CompareNames))
+	d.Cycle = slices.Concat(d.Cycle[first:], d.Cycle[:first])
+	if i := slices.IndexFunc(t.deadlocks, func(old report.Deadlock) bool { return old.Since == d.Since && slices.Equal(old.Cycle, d.Cycle) }); i >= 0 {
+		t.deadlocks[i].Lasting = true
+	} else {
+		t.deadlocks = append(t.deadlocks, d)
+	}
+}
+
+// findings returns the origins, with the most often seen first.
+func (t *tracer) findings() []report.PauseOrigin {
+	var all []*origin
+	for _, o := range t.origins {
+		all = append(all, o)
+	}
+	slices.SortFunc(all, func(a, b *origin) int {
+		return cmp.Or(cmp.Compare(b.seen, a.seen), doc.CompareNames(a.Place, b.Place), strings.Compare(a.Cause, b.Cause))
+	})
+	origins := make([]report.PauseOrigin, len(all))
+	for i, o := range all {
+		origins[i] = o.PauseOrigin
+		for name := range o.hosts {
+			origins[i].Hosts = append(origins[i].Hosts, name)
+		}
+		slices.SortFunc(origins[i].Hosts, doc.CompareNames)
+	}
+	return origins
+}
