@@ -30,6 +30,9 @@ const (
 	capacityMask   = 0x0f
 )
 
+// orgHeader is the OUI and the subtype, which a TLV's length counts.
+const orgHeader = 4
+
 // kinds describes each TLV. A decode function is given at least size bytes.
 var kinds = [...]struct {
 	name   string
@@ -64,7 +67,7 @@ func Decode(pdu *lldp.PDU) (TLVs, error) {
 		case n == 2:
 			err = errors.New("is repeated")
 		case len(org.Info) < kind.size:
-			err = fmt.Errorf("has %d bytes of information; it needs %d", len(org.Info), kind.size)
+			err = fmt.Errorf("is too short: its length is %d, not %d", orgHeader+len(org.Info), orgHeader+kind.size)
 		default:
 			err = kind.decode(&t, org.Info)
 		}

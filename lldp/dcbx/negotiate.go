@@ -31,6 +31,7 @@ type Result struct {
 // configured values, never an earlier result; nil stands for zero values that
 // are neither willing nor advertised. localMAC is the source of the port's
 // LLDPDUs. With no neighbour, or several, there is no peer and local wins.
+// Pass none while [lldp.Port.TooMany] holds, since there are then more than it lists.
 //
 // ETS is asymmetric: a willing port adopts the peer's recommendation, whether
 // or not the peer is willing. It refuses one whose bandwidths do not total 100,
