@@ -73,6 +73,8 @@ type Chip struct {
 	vlans      []vlan // by id, as far as the highest in use
 	fdb        fdb
 	traps      [trapCount]TrapAction
+	policing   [trapCount]*policer
+	policers   [MaxPolicers]policer
 
 	profile  *Profile
 	mac      units.MAC

@@ -50,7 +50,7 @@ func (c *Chip) trapControl(pkt *packet) bool {
 // trap carries out a trap's action, and reports whether the frame is gone.
 func (c *Chip) trap(pkt *packet, t Trap) bool {
 	action := c.traps[t]
-	if action != Ignore && c.cpu != nil {
+	if action != Ignore && c.policing[t].allows(pkt.now) && c.cpu != nil {
 		c.cpu.Trapped(pkt.in.id, t, pkt.frame)
 	}
 	if action == Take {

@@ -36,6 +36,9 @@ func Open(ctx context.Context, d sai.Driver) (*Chip, error) {
 // Capabilities returns what the chip can do. The caller must not change it.
 func (c *Chip) Capabilities() *sai.Capabilities { return &c.caps }
 
+// Forget has the next [Chip.Commit] read the chip first, as it must after the driver was lost.
+func (c *Chip) Forget() { c.held = nil }
+
 // Known reports whether what the chip holds is known. It is not, after a
 // failure from which there was no way back.
 func (c *Chip) Known() bool { return c.held != nil }

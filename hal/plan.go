@@ -43,7 +43,7 @@ func Plan(caps *sai.Capabilities, have, want sai.State) ([]sai.Op, error) {
 	if err := p.makeRoom(); err != nil {
 		return nil, err
 	}
-	p.each(p.reach, sai.KindSwitch, sai.KindScheduler)
+	p.each(p.reach, sai.KindSwitch, sai.KindScheduler, sai.KindPolicer)
 	p.each(p.reachWRED, sai.KindWRED)
 	p.each(p.create, sai.KindQoSMap, sai.KindBufferPool, sai.KindBufferProfile, sai.KindPort)
 	p.each(p.shrink, sai.KindBufferProfile, sai.KindPriorityGroup, sai.KindQueue, sai.KindBufferPool)
@@ -139,7 +139,9 @@ func (p *planner) regrouped(from, to sai.QoSMapKey) (changed units.PrioritySet) 
 
 func (p *planner) quietenPorts() {
 	for _, o := range p.byKind[sai.KindPort] {
-		if old, ok := p.now[o.Key()].(sai.Port); ok {
+		if old, ok := p.now[o.Key()].(sai.Port); ok && old.Lanes != o.(sai.Port).Lanes {
+			p.reach(down(old))
+		} else if ok {
 			p.reach(p.quiet(old, o.(sai.Port)))
 		}
 	}

@@ -7,11 +7,12 @@ import (
 )
 
 // makeRoom removes what cannot wait until the end: the groups and queues that
-// are going, whose buffer may be needed; a port's old role, if it changes
+// are going, whose buffer may be needed; a port whose lanes are needed; a port's old role, if it changes
 // between bridged and routed; and old entries in a table that cannot hold the
 // old and the new at once.
 func (p *planner) makeRoom() error {
-	if len(p.obsolete) == 0 {
+	displaced := p.displaced()
+	if len(p.obsolete)+len(displaced) == 0 {
 		return nil
 	}
 	users, spare := map[sai.Key][]sai.Key{}, map[sai.Kind]int{}
@@ -43,6 +44,9 @@ func (p *planner) makeRoom() error {
 		if p.remove(k); p.want[k] == nil {
 			spare[k.Kind()]++
 		}
+	}
+	for _, k := range displaced {
+		evict(k)
 	}
 	for _, o := range p.obsolete {
 		switch k := o.Key().(type) {
@@ -77,4 +81,27 @@ func (p *planner) makeRoom() error {
 		}
 	}
 	return nil
+}
+
+// displaced returns the ports that must be made anew on other lanes, or that hold lanes which others want.
+func (p *planner) displaced() (keys []sai.Key) {
+	if len(p.caps.Cages) == 0 {
+		return nil
+	}
+	wanted := map[sai.Lane]bool{}
+	for _, o := range p.byKind[sai.KindPort] {
+		port := o.(sai.Port)
+		if old, ok := p.now[port.ID].(sai.Port); ok && old.Lanes != port.Lanes {
+			keys = append(keys, port.ID)
+		}
+		for _, lane := range p.caps.LanesOf(&port).All() {
+			wanted[lane] = true
+		}
+	}
+	for _, o := range p.obsolete {
+		if old, ok := o.(sai.Port); ok && slices.ContainsFunc(p.caps.LanesOf(&old).All(), func(l sai.Lane) bool { return wanted[l] }) {
+			keys = append(keys, old.ID)
+		}
+	}
+	return keys
 }

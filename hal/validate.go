@@ -37,6 +37,7 @@ func sorted(s sai.State) []sai.Object {
 // rounded state, and its objects in order.
 func admit(caps *sai.Capabilities, want sai.State) (sai.State, []sai.Object, error) {
 	objects, rounded, counts := sorted(want), make(sai.State, len(want)), map[sai.Kind]int{}
+	lanes := map[sai.Lane]sai.PortKey{}
 	for i, o := range objects {
 		// Checking comes first, since rounding could hide a min above its max.
 		if err := caps.Check(o); err != nil {
@@ -46,6 +47,17 @@ func admit(caps *sai.Capabilities, want sai.State) (sai.State, []sai.Object, err
 		for _, ref := range sai.References(o) {
 			if want[ref] == nil {
 				return nil, nil, sai.Errorf(k, sai.ErrNotFound, "it needs %s, which does not exist", sai.Name(ref))
+			}
+		}
+		if err := caps.Supports(want, o); err != nil {
+			return nil, nil, err
+		}
+		if port, ok := o.(sai.Port); ok {
+			for _, lane := range caps.LanesOf(&port).All() {
+				if other, taken := lanes[lane]; taken {
+					return nil, nil, sai.Errorf(k, sai.ErrInUse, "lane %d is also %s's", lane, other)
+				}
+				lanes[lane] = port.ID
 			}
 		}
 		if m, ok := o.(sai.VLANMember); ok && want[sai.RouterInterfaceKey{Port: m.ID.Port}] != nil {

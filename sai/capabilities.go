@@ -12,6 +12,10 @@ type Capabilities struct {
 	MAC  units.MAC // the switch's own
 	// Ports has each port, and the highest speed that it runs at.
 	Ports map[PortKey]units.Rate
+	// Cages has the lanes of those ports that can be renamed or broken out.
+	Cages map[PortKey]Cage
+	// Lacks has each feature that the chip lacks, and why, in words for the user.
+	Lacks map[Feature]string
 	// Tables is how many objects of each kind fit. A kind that is absent is not supported.
 	Tables    map[Kind]int
 	ECMPWidth int // the most members in a group
@@ -22,6 +26,8 @@ type Capabilities struct {
 	Recovery bool
 	// Persistent is true if the chip keeps its state while the driver is closed.
 	Persistent bool
+	// Testable is true if the driver is a [Tester] that works.
+	Testable bool
 	// Model is true for a chip in software. On hardware, a port stays down until
 	// the config covers it, since there is no spanning tree.
 	Model bool

@@ -14,7 +14,7 @@ func (c *Capabilities) Check(o Object) error {
 		return Errorf(k, ErrNotSupported, "%s has no %v", c.Chip, k.Kind())
 	}
 	switch k {
-	case QoSMapKey{}, WREDKey(""), SchedulerKey(""), BufferPoolKey{}, NextHopGroupKey(""):
+	case QoSMapKey{}, WREDKey(""), SchedulerKey(""), PolicerKey(""), BufferPoolKey{}, NextHopGroupKey(""):
 		return Errorf(k, ErrInvalid, "it has no name, so nothing could refer to it")
 	}
 	switch o := o.(type) {
@@ -32,6 +32,10 @@ func (c *Capabilities) Check(o Object) error {
 		return checkProfile(o)
 	case PriorityGroup:
 		return checkBinding(k, o.ID.Port, uint8(o.ID.Index), o.Profile, Ingress)
+	case Policer:
+		return require(k, o.Rate > 0 && o.Burst > 0, "it needs a rate and a burst")
+	case ReactionPoint:
+		return c.checkReactionPoint(o)
 	case Defense:
 		return c.checkDefense(o)
 	case CongestionPoint:
@@ -59,8 +63,12 @@ func require(k Key, holds bool, otherwise string) error {
 
 func (c *Capabilities) checkPort(p *Port) error {
 	const shortest, longest = 64, 9238
-	switch top, ok := c.Ports[p.ID]; {
-	case !ok:
+	switch top, ok := c.TopSpeed(p.ID, p.Lanes); {
+	case !ok && p.Lanes != Lanes{}:
+		return Errorf(p.ID, ErrNotSupported, "%s cannot make a port of lanes %v", c.Chip, p.Lanes)
+	case p.FEC > FECFireCode || p.AutoNeg > AutoNegOn:
+		return Errorf(p.ID, ErrInvalid, "its FEC or autonegotiation is out of range")
+	case !ok || p.ID == "":
 		return Errorf(p.ID, ErrNotFound, "%s has no such port", c.Chip)
 	case p.Speed < units.Mbps || p.Speed > top:
 		return Errorf(p.ID, ErrNotSupported, "speed %v is outside the 1M to %v of %s", p.Speed, top, c.Chip)

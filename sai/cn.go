@@ -18,6 +18,8 @@ type CNCapabilities struct {
 	// AtIngress is true if a frame is sampled by the port that it came in by, so
 	// that a queue of any port can be a congestion point.
 	AtIngress bool
+	// Stations is the ports that have reaction points, as a NIC may.
+	Stations map[PortKey]bool
 }
 
 // DefenseKey names a CNPV on a port.
@@ -57,6 +59,36 @@ type CongestionPoint struct {
 	MinHeader  units.Bytes `sai:"ext"` // cpMinHeaderOctets, up to 64
 }
 
+// ReactionPointKey names the reaction points of one priority on a port.
+type ReactionPointKey struct {
+	Port     PortKey
+	Priority units.Priority
+}
+
+// ReactionPoint has a port slow down what it sends at a CNPV when CNMs arrive.
+// It stands in place of a [Defense]: the port is a station, and remaps nothing.
+type ReactionPoint struct {
+	ID        ReactionPointKey
+	Mode      DefenseMode    `sai:"ext"` // CN-TAGs are added only when InteriorReady
+	TimeReset units.Duration `sai:"ext"` // rpgTimeReset, in whole microseconds
+	ByteReset units.Bytes    `sai:"ext"` // rpgByteReset
+	Threshold uint32         `sai:"ext"` // rpgThreshold
+	MaxRate   units.Rate     `sai:"ext"` // rpgMaxRate; this and the two steps are whole Mb/s
+	Additive  units.Rate     `sai:"ext"` // rpgAiRate
+	Hyper     units.Rate     `sai:"ext"` // rpgHaiRate
+	Gain      uint8          `sai:"ext"` // rpgGd, a shift count up to 16
+	MinKept   units.Fraction `sai:"ext"` // rpgMinDecFac, in whole percent from 1
+	MinRate   units.Rate     `sai:"ext"` // rpgMinRate
+}
+
+// Kind implements [Key].
+func (ReactionPointKey) Kind() Kind { return KindReactionPoint }
+
+func (k ReactionPointKey) String() string { return DefenseKey(k).String() }
+
+// Key implements [Object].
+func (o ReactionPoint) Key() Key { return o.ID }
+
 // Kind implements [Key].
 func (DefenseKey) Kind() Kind { return KindDefense }
 
@@ -90,4 +122,17 @@ func (c *Capabilities) checkCongestionPoint(p CongestionPoint) error {
 	const most = 1<<32 - 1
 	return require(p.ID, p.ID.Queue.Port != "" && 100 <= p.SetPoint && p.SetPoint <= most && -10 <= p.Weight && p.Weight <= 10 &&
 		10000 <= p.SampleBase && p.SampleBase <= most && 0 <= p.MinHeader && p.MinHeader <= 64, "a setting is out of range")
+}
+
+func (c *Capabilities) checkReactionPoint(p ReactionPoint) error {
+	const most = 1<<32 - 1
+	switch {
+	case !c.CN.Stations[p.ID.Port]:
+		return Errorf(p.ID, ErrNotSupported, "%s has no reaction point on this port", c.Chip)
+	case p.TimeReset%units.Microsecond != 0 || (p.MaxRate%units.Mbps)|(p.Additive%units.Mbps)|(p.Hyper%units.Mbps) != 0 || p.MinKept%units.Percent != 0:
+		return Errorf(p.ID, ErrInvalid, "its time must be whole microseconds, its steps and highest rate whole Mb/s, and min-kept whole percent")
+	}
+	return require(p.ID, p.ID.Priority < units.Priorities && p.Mode <= InteriorReady && p.Gain <= 16 && p.TimeReset > 0 &&
+		0 < p.ByteReset && p.ByteReset <= most && 0 < p.MinKept && p.MinKept <= units.Whole &&
+		min(p.Additive, p.Hyper) >= 0 && 0 < p.MinRate && p.MinRate <= min(p.MaxRate, most), "a setting is out of range")
 }

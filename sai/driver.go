@@ -8,6 +8,7 @@ package sai
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -81,11 +82,29 @@ type Driver interface {
 	Close() error
 }
 
+// Tester is a driver that can put frames on its own ports' cables, as a model
+// or a test rig can. The conformance suite uses it to check behaviour with traffic.
+type Tester interface {
+	// Exercise has frames arrive, back to back on each port and in order. It lets
+	// wait pass after the last, and returns what has left the ports since the last call.
+	Exercise(ctx context.Context, in []Frame, wait units.Duration) (out []Frame, err error)
+}
+
+// OpenFunc opens a driver. The context bounds only the opening.
+type OpenFunc func(context.Context, Options) (Driver, error)
+
 // Options is what every driver is opened with.
 type Options struct {
 	// StateDir is where a driver may keep what it needs for [Driver.Read] after a
 	// restart, since chips do not store Weir's names.
 	StateDir string
+	// Ports gives a name to each of the machine's interfaces that the driver may
+	// use, for a driver that works on interfaces.
+	Ports map[PortKey]string
+	// Settings is the driver's own, such as the path of a vendor's library. It refuses one that it does not know.
+	Settings map[string]string
+	// Log, unless nil, takes what the driver has to say.
+	Log *slog.Logger
 	// OnEvent, unless nil, is called for each event, never twice at once, and
 	// possibly during a call to the driver. It must not block or call the driver.
 	OnEvent func(Event)
@@ -122,6 +141,19 @@ type FDBEvent struct {
 	Present bool
 }
 
-func (FrameEvent) isEvent() {}
-func (LinkEvent) isEvent()  {}
-func (FDBEvent) isEvent()   {}
+// OverflowEvent says that events were lost because they came faster than they
+// were taken. The driver follows it with a [LinkEvent] for every port.
+type OverflowEvent struct{}
+
+// DriverEvent says that the driver has lost its chip, as when a plugin dies, or
+// has it again. In between, calls fail. Afterwards, the chip must be read anew.
+type DriverEvent struct {
+	Lost   bool
+	Reason string
+}
+
+func (OverflowEvent) isEvent() {}
+func (DriverEvent) isEvent()   {}
+func (FrameEvent) isEvent()    {}
+func (LinkEvent) isEvent()     {}
+func (FDBEvent) isEvent()      {}

@@ -16,6 +16,7 @@ const (
 	KindQoSMap
 	KindWRED
 	KindScheduler
+	KindPolicer
 	KindBufferPool
 	KindBufferProfile
 	KindPort
@@ -23,6 +24,7 @@ const (
 	KindQueue
 	KindDefense
 	KindCongestionPoint
+	KindReactionPoint
 	KindVLAN
 	KindVLANMember
 	KindFDBEntry
@@ -34,8 +36,9 @@ const (
 )
 
 func (k Kind) String() string {
-	return nameOf(k, "switch", "QoS map", "WRED profile", "scheduler", "buffer pool", "buffer profile",
-		"port", "priority group", "queue", "defense", "congestion point", "VLAN", "VLAN member", "FDB entry", "router interface",
+	return nameOf(k, "switch", "QoS map", "WRED profile", "scheduler", "policer", "buffer pool", "buffer profile",
+		"port", "priority group", "queue", "defense", "congestion point", "reaction point",
+		"VLAN", "VLAN member", "FDB entry", "router interface",
 		"neighbour", "next-hop group", "route", "trap")
 }
 
@@ -48,7 +51,7 @@ func nameOf[T ~uint8](value T, names ...string) string {
 }
 
 // Key names an object. It holds everything that SAI fixes at creation, so any
-// attribute outside the key can be changed in place. Keys are comparable. As a
+// attribute outside the key, but for a port's lanes, can be changed in place. Keys are comparable. As a
 // reference in another object, a key's zero value means none.
 type Key interface {
 	Kind() Kind
@@ -72,6 +75,8 @@ type (
 	WREDKey string
 	// SchedulerKey names a scheduler profile.
 	SchedulerKey string
+	// PolicerKey names a policer.
+	PolicerKey string
 	// BufferPoolKey names a buffer pool.
 	BufferPoolKey struct {
 		Direction Direction
@@ -83,7 +88,7 @@ type (
 		Mode ThresholdMode
 		Name string
 	}
-	// PortKey is a port's name, one of those in [Capabilities].
+	// PortKey is a port's name, one of those in [Capabilities] unless the port has [Port.Lanes].
 	PortKey string
 	// PriorityGroupKey names one of a port's eight ingress groups.
 	PriorityGroupKey struct {

@@ -151,3 +151,11 @@ func (k TrapKey) String() string {
 
 // Key implements [Object].
 func (o Trap) Key() Key { return o.ID }
+
+// Kind implements [Key].
+func (PolicerKey) Kind() Kind { return KindPolicer }
+
+func (k PolicerKey) String() string { return string(k) }
+
+// Key implements [Object].
+func (o Policer) Key() Key { return o.ID }

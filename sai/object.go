@@ -28,7 +28,12 @@ type Switch struct {
 // creating the object takes one over, and removing it puts back the defaults,
 // which for a port means down.
 type Port struct {
-	ID       PortKey
+	ID PortKey
+	// Lanes, if not empty, makes a port out of a cage or a part of one, under a
+	// name of the caller's choosing. No two ports share a lane.
+	Lanes    Lanes       `sai:"30"`
+	FEC      FEC         `sai:"ext"` // FEC_MODE, which has no value for the platform's own
+	AutoNeg  AutoNeg     `sai:"ext"` // AUTO_NEG_MODE, likewise
 	Speed    units.Rate  `sai:"31"`
 	AdminUp  bool        `sai:"34"`
 	PVID     units.VLAN  `sai:"45"` // of untagged frames; with 0 they are dropped
@@ -142,5 +147,13 @@ const (
 type Trap struct {
 	ID TrapKey
 	// Copy lets the frame go on as well.
-	Copy bool `sai:"1"`
+	Copy    bool       `sai:"1"`
+	Policer PolicerKey `sai:"ext"` // that of SAI's trap group
+}
+
+// Policer limits the frames that reach the CPU, over all the traps that name it.
+type Policer struct {
+	ID    PolicerKey
+	Burst uint32 `sai:"3"` // in frames, from 1
+	Rate  uint32 `sai:"4"` // in frames per second, from 1
 }

@@ -29,7 +29,7 @@ func (d *Device) programCN(port sai.PortKey) {
 		classes [units.Priorities]uint8
 		entries [units.Priorities]asicsim.CNEntry
 	)
-	if d.counts[sai.KindDefense] > 0 {
+	if d.ledger.Count(sai.KindDefense) > 0 {
 		copy(classes[:], sai.Get[sai.QoSMap](d.state, sai.Get[sai.Port](d.state, port).PCPToClass).Entries)
 		for priority := range units.AllPriorities.All() {
 			defense, ok := d.state[sai.DefenseKey{Port: port, Priority: priority}].(sai.Defense)

@@ -15,6 +15,31 @@ var traps = []asicsim.Trap{
 	sai.TrapIP2Me: asicsim.TrapLocal, sai.TrapTTLError: asicsim.TrapTTL, sai.TrapNeighbourMiss: asicsim.TrapNeighbour,
 }
 
+func (d *Device) programTrap(k sai.TrapKey) {
+	action := asicsim.Ignore
+	trap, ok := d.state[k].(sai.Trap)
+	if ok && trap.Copy {
+		action = asicsim.Copy
+	} else if ok {
+		action = asicsim.Take
+	}
+	d.chip.SetTrap(traps[k], action)
+	policer := asicsim.NoPolicer
+	if trap.Policer != "" {
+		policer = asicsim.PolicerID(slices.Index(d.policers[:], trap.Policer))
+	}
+	d.chip.PoliceTrap(traps[k], policer)
+}
+
+func (d *Device) programPolicer(k sai.PolicerKey) {
+	p, id := sai.Get[sai.Policer](d.state, k), slices.Index(d.policers[:], k)
+	if id < 0 {
+		id = slices.Index(d.policers[:], "")
+	}
+	d.policers[id] = p.ID
+	d.chip.SetPolicer(asicsim.PolicerID(id), asicsim.PolicerEntry{Rate: p.Rate, Burst: p.Burst})
+}
+
 // The driver is the chip's [asicsim.CPU].
 
 func (d *driver) Trapped(port asicsim.PortID, trap asicsim.Trap, f *wire.Frame) {

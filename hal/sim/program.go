@@ -1,10 +1,6 @@
 package sim
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-
 	"github.com/weir-nos/weir/asicsim"
 	"github.com/weir-nos/weir/sai"
 )
@@ -46,14 +42,10 @@ func (d *Device) program(key sai.Key) {
 		d.programNeighbour(k)
 	case sai.RouteKey:
 		d.programPrefix(k.Prefix)
+	case sai.PolicerKey:
+		d.programPolicer(k)
 	case sai.TrapKey:
-		action := asicsim.Ignore
-		if trap, ok := d.state[k].(sai.Trap); ok && trap.Copy {
-			action = asicsim.Copy
-		} else if ok {
-			action = asicsim.Take
-		}
-		d.chip.SetTrap(traps[k], action)
+		d.programTrap(k)
 	}
 	// Maps, schedulers, buffer profiles and next-hop groups exist only in their users' entries.
 }
@@ -66,8 +58,7 @@ func (d *Device) programUsers(k sai.Key) {
 		return
 	default:
 	}
-	byName := func(a, b sai.Key) int { return cmp.Compare(sai.Name(a), sai.Name(b)) }
-	for _, user := range slices.SortedFunc(maps.Keys(d.users[k]), byName) {
+	for _, user := range d.ledger.Users(k) {
 		d.program(user)
 		d.programUsers(user)
 	}

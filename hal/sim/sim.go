@@ -28,14 +28,14 @@ type Device struct {
 	ports map[sai.PortKey]asicsim.PortID
 	caps  sai.Capabilities
 
-	state  sai.State
-	users  map[sai.Key]map[sai.Key]struct{}
-	counts map[sai.Kind]int
+	ledger *sai.Ledger
+	state  sai.State // the ledger's
 	// reserved is what groups and queues reserve in each pool, and total their sum.
 	reserved map[sai.BufferPoolKey]units.Bytes
 	total    units.Bytes
 
 	pools      [asicsim.MaxPools]sai.BufferPoolKey // by the chip's index; zero if free
+	policers   [asicsim.MaxPolicers]sai.PolicerKey // likewise
 	curves     map[sai.WREDKey]*asicsim.WRED
 	neighbours map[netip.Addr][]sai.NeighbourKey
 }
@@ -44,12 +44,13 @@ type Device struct {
 func NewDevice(chip *asicsim.Chip, ports []sai.PortKey) (*Device, error) {
 	d := &Device{
 		chip: chip, names: ports, ports: map[sai.PortKey]asicsim.PortID{},
-		caps:  Capabilities(chip.Profile(), ports),
-		state: sai.State{}, users: map[sai.Key]map[sai.Key]struct{}{}, counts: map[sai.Kind]int{},
+		caps:     Capabilities(chip.Profile(), ports),
 		reserved: map[sai.BufferPoolKey]units.Bytes{}, curves: map[sai.WREDKey]*asicsim.WRED{},
 		neighbours: map[netip.Addr][]sai.NeighbourKey{},
 	}
 	d.caps.MAC = chip.MAC()
+	d.ledger = sai.NewLedger(&d.caps, nil)
+	d.state = d.ledger.State()
 	for i, name := range ports {
 		d.ports[name] = asicsim.PortID(i)
 	}
@@ -63,10 +64,12 @@ func NewDevice(chip *asicsim.Chip, ports []sai.PortKey) (*Device, error) {
 func Capabilities(p *asicsim.Profile, ports []sai.PortKey) sai.Capabilities {
 	const plenty = math.MaxInt32 // the chip copies these into its ports, and has no table of them
 	const vlans = 4094
+	const noPHY = "the model has no physical layer"
 	caps := sai.Capabilities{
 		Chip: p.Name, Ports: map[sai.PortKey]units.Rate{}, ECMPWidth: p.ECMPWidth, Persistent: true, Model: true, Recovery: true,
+		Lacks: map[sai.Feature]string{sai.FeatureFEC: noPHY, sai.FeatureAutoNeg: noPHY},
 		Tables: map[sai.Kind]int{
-			sai.KindSwitch: 1, sai.KindQoSMap: p.QoSMaps, sai.KindWRED: p.WREDProfiles, sai.KindScheduler: plenty,
+			sai.KindSwitch: 1, sai.KindQoSMap: p.QoSMaps, sai.KindWRED: p.WREDProfiles, sai.KindScheduler: plenty, sai.KindPolicer: asicsim.MaxPolicers,
 			sai.KindBufferPool: p.Pools, sai.KindBufferProfile: plenty, sai.KindPort: p.Ports,
 			sai.KindPriorityGroup: p.Ports * units.Priorities, sai.KindQueue: p.Ports * units.Priorities,
 			sai.KindVLAN: vlans, sai.KindVLANMember: vlans * p.Ports, sai.KindFDBEntry: p.MACs,
