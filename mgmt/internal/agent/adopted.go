@@ -27,5 +27,6 @@ func (c *compiler) adoptETS(p *port, tables *dcbx.Tables) {
 		c.state.Put(sai.QoSMap{ID: key, Entries: entries})
 		return key
 	}
+	p.replaced = []sai.QoSMapKey{p.object.ClassToQueue, p.object.PriorityToQueue}
 	p.object.ClassToQueue, p.object.PriorityToQueue = bind(sai.ClassToQueue, byClass), bind(sai.PriorityToQueue, byPriority)
 }

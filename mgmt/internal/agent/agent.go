@@ -11,6 +11,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -48,14 +49,26 @@ func New(ctx context.Context, driver sai.Driver) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{driver: driver, chip: chip, byKey: map[sai.PortKey]*portState{}}
-	// Until there is a config, LLDP listens, with room for all that a predecessor can have known.
-	listening := lldp.DefaultConfig()
-	listening.Transmit, listening.MaxNeighbours = false, 64
-	for _, name := range portNames(chip.Capabilities()) {
-		p := &portState{name: name, key: sai.PortKey(name), lldp: lldp.NewPort(chip.Capabilities().MAC, listening)}
-		a.ports, a.byKey[p.key] = append(a.ports, p), p
-	}
+	a.ports = a.statesOf(portNames(chip.Capabilities()))
 	return a, nil
+}
+
+// state returns the protocols' state of a port, which starts when it is first asked for.
+func (a *Agent) state(key sai.PortKey) *portState {
+	if a.byKey[key] == nil {
+		// Until there is a config, LLDP listens, with room for all that a predecessor can have known.
+		listening := lldp.DefaultConfig()
+		listening.Transmit, listening.MaxNeighbours = false, 64
+		a.byKey[key] = &portState{name: string(key), key: key, lldp: lldp.NewPort(a.Capabilities().MAC, listening)}
+	}
+	return a.byKey[key]
+}
+
+func (a *Agent) statesOf(names []string) (ports []*portState) {
+	for _, name := range names {
+		ports = append(ports, a.state(sai.PortKey(name)))
+	}
+	return ports
 }
 
 func portNames(caps *sai.Capabilities) []string {
@@ -82,16 +95,24 @@ func (a *Agent) Capabilities() *sai.Capabilities { return a.chip.Capabilities() 
 // write. If the driver fails, the error is a [*hal.DriverError] and the chip is
 // put back. Either way the running config stays as it was.
 func (a *Agent) Commit(ctx context.Context, layer *config.Layer) ([]*doc.Error, error) {
-	cfg, err := layer.Resolve(portNames(a.Capabilities()))
+	cfg, err := resolve(layer, a.Capabilities())
 	if err != nil {
 		return nil, err
 	}
+	before := a.ports
+	a.ports = a.statesOf(slices.SortedFunc(maps.Keys(cfg.Ports), doc.CompareNames))
 	for _, p := range a.ports { // under this config there may be room for it
 		p.refused = adoption{}
 	}
 	warnings, err := a.apply(ctx, cfg)
 	if err != nil {
+		a.ports = before
 		return nil, err
+	}
+	for key := range a.byKey {
+		if a.desired[key] == nil {
+			delete(a.byKey, key)
+		}
 	}
 	a.layer, a.reconfigured, a.nextPoll = layer, true, 0
 	return slices.Concat(cfg.Warnings, warnings), nil
@@ -183,7 +204,7 @@ func (a *Agent) program(ctx context.Context, cfg *config.Config, decisions []dec
 
 // Check reports what a first [Agent.Commit] of layer would, on a chip with these capabilities.
 func Check(layer *config.Layer, caps *sai.Capabilities) ([]*doc.Error, error) {
-	cfg, err := layer.Resolve(portNames(caps))
+	cfg, err := resolve(layer, caps)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,9 @@ var directions = map[config.Direction]sai.Direction{config.Ingress: sai.Ingress,
 
 // compileBuffers makes the pools, the groups and the profiles of groups and queues.
 func (c *compiler) compileBuffers() error {
+	if c.caps.Tables[sai.KindBufferPool] == 0 {
+		return c.refuseBuffers()
+	}
 	c.findPools()
 	var losslessClass [units.Priorities]bool
 	for _, p := range c.ports {
@@ -135,7 +138,9 @@ func (c *compiler) groupProfile(p *port, index units.Group) sai.BufferProfileKey
 		default:
 			profile.XOFF, p.computed = LinkOf(&p.Port).Headroom(buffer), true
 		}
-		profile.XONOffset = or(limits.XONOffset, 2*buffer.FrameBytes(p.object.MaxFrame))
+		if limits.XONOffset == nil && c.caps.Has(sai.FeatureResumeLevels) {
+			profile.XONOffset = 2 * buffer.FrameBytes(p.object.MaxFrame)
+		}
 	}
 	if !c.buffers.pools[profile.ID.Pool].sharesHeadroom() {
 		profile.Reserved = profile.Reserved.RoundUp(buffer.Cell) + profile.XOFF.RoundUp(buffer.Cell)
@@ -198,6 +203,9 @@ func (c *compiler) sizePools() error {
 
 // deepest returns how deep a queue with this profile gets when it alone is congested.
 func (c *compiler) deepest(key sai.BufferProfileKey) units.Bytes {
+	if key == (sai.BufferProfileKey{}) {
+		return 0
+	}
 	profile, slices := sai.Get[sai.BufferProfile](c.state, key), units.Bytes(c.caps.Buffer.Slices)
 	size := sai.Get[sai.BufferPool](c.state, key.Pool).Size / slices
 	switch {

@@ -19,7 +19,9 @@ func (c *compiler) compileCN() error {
 	cnpvs := c.cfg.CN.CNPVs()
 	count := 0
 	for priority := range cnpvs.All() {
-		if count++; count > c.caps.CN.CNPVs {
+		if count++; count > c.caps.CN.CNPVs && c.caps.CN.CNPVs == 0 {
+			return c.cfg.Errorf(cnpvPath(priority), "%s can neither remap a priority nor notify congestion, so it has no CNPVs", c.caps.Chip)
+		} else if count > c.caps.CN.CNPVs {
 			return c.cfg.Errorf(cnpvPath(priority), "this is one CNPV too many; %s allows %d", c.caps.Chip, c.caps.CN.CNPVs)
 		}
 	}
@@ -33,6 +35,10 @@ func (c *compiler) compileCN() error {
 		for priority, d := range c.oper[p.object.ID].defenses {
 			if d.mode != cnd.Disabled {
 				key := sai.DefenseKey{Port: p.object.ID, Priority: units.Priority(priority)}
+				if given, station := p.CN.ReactionPoints[key.Priority]; station {
+					c.state.Put(reactionPoint(p, key.Priority, saiModes[d.mode], &given))
+					continue
+				}
 				c.state.Put(sai.Defense{ID: key, Mode: saiModes[d.mode], Alternate: d.alternate})
 				serves[c.queueOf(p, key.Priority)] = true
 			}
@@ -102,7 +108,7 @@ func (c *compiler) checkCN(p *port, notes *portNotes) error {
 	all := defend(c.cfg, p.name, c.caps, cnd.Peer{})
 	for priority := range cnpvs.All() {
 		d, at := all[priority], cnpvPath(priority)
-		if d.Mode == cnd.Disabled {
+		if _, station := p.CN.ReactionPoints[priority]; station || d.Mode == cnd.Disabled {
 			continue
 		}
 		if d.Reason == cnd.NoCongestionPoint {

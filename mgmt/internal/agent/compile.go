@@ -31,6 +31,7 @@ type port struct {
 	object   sai.Port
 	lossless [units.Priorities]bool                 // by group
 	profiles [units.Priorities]sai.BufferProfileKey // by queue
+	replaced []sai.QoSMapKey                        // its own maps, where a neighbour's stand in
 	computed bool                                   // some group's headroom comes from the link
 }
 
@@ -49,10 +50,12 @@ func compile(cfg *config.Config, oper operational, caps *sai.Capabilities) (sai.
 		return nil, nil, err
 	}
 	c.compileQueues()
+	c.compileTraps()
 	if err := c.compileCN(); err != nil {
 		return nil, nil, err
 	}
 	c.warnOfIdleSettings()
+	c.dropUnboundMaps()
 	if err := c.compileForwarding(); err != nil {
 		return nil, nil, err
 	}
@@ -77,7 +80,11 @@ var (
 
 func (c *compiler) port(name string) *port {
 	p, key := &port{Port: c.cfg.Ports[name], name: name}, sai.PortKey(name)
-	if top := c.caps.Ports[key]; p.Speed > top {
+	top, made := c.caps.TopSpeed(key, lanesOf(&p.Port))
+	if !made {
+		top = c.caps.Ports[key]
+	}
+	if p.Speed > top && top > 0 {
 		if _, given := c.cfg.Pos("ports", name, "speed"); !given {
 			p.Speed = top
 		}
@@ -98,9 +105,7 @@ func (c *compiler) port(name string) *port {
 	if c.bindMaps(p); oper.adopted.hasETS {
 		c.adoptETS(p, &oper.adopted.ets)
 	}
-	if p.LLDP.Receive {
-		c.state.Put(sai.Trap{ID: sai.TrapLLDP})
-	}
+	c.physical(p)
 	c.state.Put(*o)
 
 	for priority := range o.SendPFC.All() {

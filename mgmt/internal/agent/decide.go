@@ -114,9 +114,15 @@ func settings(given map[units.Priority]config.CNPV) (all [units.Priorities]cnd.S
 }
 
 func defend(cfg *config.Config, port string, caps *sai.Capabilities, peer cnd.Peer) cnd.Defenses {
-	return cnd.Decide(
-		&cnd.Component{Off: !cfg.CN.Enabled, CNPVs: cfg.CN.CNPVs(), Settings: settings(cfg.CN.Priorities)},
-		&cnd.Port{Settings: settings(cfg.Ports[port].CN.Priorities), NoCP: !caps.CN.Ports[sai.PortKey(port)]}, peer)
+	given := cfg.Ports[port].CN
+	component := &cnd.Component{Off: !cfg.CN.Enabled, CNPVs: cfg.CN.CNPVs(), Settings: settings(cfg.CN.Priorities)}
+	own := &cnd.Port{Settings: settings(given.Priorities), NoCP: !caps.CN.Ports[sai.PortKey(port)]}
+	all := cnd.Decide(component, own, peer)
+	own.NoCP = false // a station needs none
+	for priority := range given.ReactionPoints {
+		all[priority] = cnd.Decide(component, own, peer)[priority]
+	}
+	return all
 }
 
 func modes(all *cnd.Defenses) (modes [units.Priorities]defense) {

@@ -29,7 +29,7 @@ func (in *Inbox) Put(e sai.Event) bool {
 			in.waiting = map[sai.PortKey]int{}
 		}
 		in.waiting[e.Port]++
-	case sai.LinkEvent:
+	case sai.LinkEvent, sai.DriverEvent:
 	default:
 		return false
 	}

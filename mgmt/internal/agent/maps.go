@@ -47,3 +47,20 @@ func qosMap[From, To ~uint8](c *compiler, t sai.MapType, name string, given map[
 }
 
 func (c *compiler) entries(k sai.QoSMapKey) []uint8 { return sai.Get[sai.QoSMap](c.state, k).Entries }
+
+// dropUnboundMaps removes the maps that ports have left for those of a DCBX neighbour.
+func (c *compiler) dropUnboundMaps() {
+	bound := map[sai.QoSMapKey]bool{}
+	for _, p := range c.ports {
+		for _, key := range p.object.Maps() {
+			bound[*key] = true
+		}
+	}
+	for _, p := range c.ports {
+		for _, key := range p.replaced {
+			if !bound[key] {
+				delete(c.state, key)
+			}
+		}
+	}
+}

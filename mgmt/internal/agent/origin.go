@@ -65,6 +65,10 @@ func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []st
 		return []string{"ports", string(k.Port), "queues", strconv.Itoa(int(k.Index))}
 	case sai.DefenseKey:
 		return cnpvPath(k.Priority)
+	case sai.ReactionPointKey:
+		return []string{"ports", string(k.Port), "cn", "reaction-points", strconv.Itoa(int(k.Priority))}
+	case sai.PolicerKey:
+		return []string{"cpu-policer"}
 	case sai.CongestionPointKey:
 		return []string{"cn", "priorities"}
 	case sai.FDBEntryKey:

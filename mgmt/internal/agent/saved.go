@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/weir-nos/weir/lldp"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
 	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -36,6 +39,10 @@ func (a *Agent) Save(now time.Duration) Saved {
 // that is not up in them has lost its neighbours.
 func (a *Agent) Restore(now time.Duration, saved Saved, events []sai.Event) {
 	a.now = now
+	for key := range saved { // the config may have made ports that the chip does not start with
+		a.state(key)
+	}
+	a.ports = slices.SortedFunc(maps.Values(a.byKey), func(p, q *portState) int { return doc.CompareNames(p.name, q.name) })
 	for _, p := range a.ports {
 		s := saved[p.key]
 		p.stopped, p.down = s.Stopped, s.Down || len(s.Neighbours) > 0

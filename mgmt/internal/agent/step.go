@@ -88,6 +88,23 @@ func (a *Agent) receive(e sai.Event) {
 			}
 			p.lldp.SetLink(a.now, e.Up)
 		}
+	case sai.DriverEvent:
+		// Whatever the chip holds now, it is read again before anything is trusted.
+		a.chip.Forget()
+		a.dirty, a.retryAt = true, 0
+		if e.Lost {
+			a.retryAt = a.now + retryAfter
+		}
+		for _, p := range a.ports {
+			if !a.Capabilities().Persistent {
+				p.unsure, p.stale = true, true
+			}
+		}
+		if e.Lost {
+			a.log(&portState{}, Driver, "the driver was lost: %q", e.Reason)
+		} else {
+			a.log(&portState{}, Driver, "the driver is back")
+		}
 	case sai.FrameEvent:
 		if p := a.byKey[e.Port]; p != nil && e.Trap == sai.TrapLLDP {
 			p.lldp.Receive(a.now, e.Data)

@@ -52,6 +52,7 @@ func (l *Layer) Resolve(ports []string) (*Config, error) {
 	r.checkBuffers()
 	r.checkPorts()
 	r.checkCN()
+	r.checkReactionPoints()
 	r.checkDCBX()
 	r.checkWatchdog()
 	r.checkBridging()

@@ -90,3 +90,13 @@ func (r *resolver) checkWatchdog() {
 		r.Watchdog.Poll = poll
 	}
 }
+
+func (r *resolver) checkReactionPoints() {
+	for _, name := range r.ports {
+		for _, p := range slices.Sorted(maps.Keys(r.Ports[name].CN.ReactionPoints)) {
+			if !r.CN.CNPVs().Has(p) {
+				r.fail(place{"ports", name, "cn", "reaction-points", strconv.Itoa(int(p))}, "priority %d is not a CNPV; add it to cn.priorities", p)
+			}
+		}
+	}
+}

@@ -12,18 +12,19 @@ import (
 
 // Switch is the whole config with every default filled in.
 type Switch struct {
-	Hostname string              `yang:"hostname"`
-	WRED     map[string]WRED     `yang:"wred"`
-	Maps     Maps                `yang:"maps"`
-	Buffers  Buffers             `yang:"buffers"`
-	LLDP     LLDP                `yang:"lldp"`
-	DCBX     DCBX                `yang:"dcbx"`
-	CN       CN                  `yang:"cn"`
-	Watchdog Watchdog            `yang:"watchdog"`
-	Ports    map[string]Port     `yang:"ports"` // by real name; "all" and wildcards are applied
-	VLANs    map[units.VLAN]VLAN `yang:"vlans"`
-	Bridge   Bridge              `yang:"bridge"`
-	Router   Router              `yang:"router"`
+	Hostname   string              `yang:"hostname"`
+	WRED       map[string]WRED     `yang:"wred"`
+	Maps       Maps                `yang:"maps"`
+	Buffers    Buffers             `yang:"buffers"`
+	LLDP       LLDP                `yang:"lldp"`
+	DCBX       DCBX                `yang:"dcbx"`
+	CN         CN                  `yang:"cn"`
+	Watchdog   Watchdog            `yang:"watchdog"`
+	CPUPolicer *CPUPolicer         `yang:"cpu-policer"`
+	Ports      map[string]Port     `yang:"ports"` // by real name; "all" and wildcards are applied
+	VLANs      map[units.VLAN]VLAN `yang:"vlans"`
+	Bridge     Bridge              `yang:"bridge"`
+	Router     Router              `yang:"router"`
 }
 
 // WRED is a WRED profile.
@@ -126,7 +127,8 @@ type Port struct {
 	Speed       units.Rate   `yang:"speed"`
 	MTU         units.Bytes  `yang:"mtu"`
 	Cable       units.Length `yang:"cable"`
-	VLANs       Membership   `yang:"vlans"`
+	Physical
+	VLANs Membership `yang:"vlans"`
 	Interface
 	Trust        Trust                   `yang:"trust"`
 	DefaultClass units.Class             `yang:"default-class"`

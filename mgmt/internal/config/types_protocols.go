@@ -50,7 +50,8 @@ func (c *CN) CNPVs() (set units.PrioritySet) {
 
 // PortCN is where one port differs from the switch.
 type PortCN struct {
-	Priorities map[units.Priority]CNPV `yang:"priorities"`
+	ReactionPoints map[units.Priority]ReactionPoint `yang:"reaction-points"`
+	Priorities     map[units.Priority]CNPV          `yang:"priorities"`
 }
 
 // CNPV is the settings of one CNPV, on the switch or on a port.
