@@ -1,0 +1,101 @@
+package saitest
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"slices"
+
+	"github.com/weir-nos/weir/sai/units"
+)
+
+// The suite builds and reads its own frames, so that it shares no mistake with the chip that it checks.
+
+// EtherTypes.
+const (
+	typeIPv4    = 0x0800
+	typeVLAN    = 0x8100
+	typeIPv6    = 0x86dd
+	typeControl = 0x8808
+	typeLLDP    = 0x88cc
+	typeCNM     = 0x22e7
+	typeCNTag   = 0x22e9
+)
+
+// Values of the ECN field.
+const (
+	notECT = 0
+	ect0   = 2
+	ce     = 3
+)
+
+const (
+	frameSize units.Bytes = 1000 // of every packet, untagged and with its FCS
+	fcsLen                = 4
+	shortest              = 60
+	protoUDP              = 17
+)
+
+var be = binary.BigEndian
+
+// packet is a UDP packet from host A.
+type packet struct {
+	to       units.MAC
+	plan     addressPlan
+	priority units.Priority // its DSCP is eight times this
+	tag      units.VLAN     // 0 for none
+	ecn      uint8
+	flow     uint16
+	ttl      uint8
+}
+
+// bridged returns a packet for host B.
+func bridged(priority units.Priority) packet {
+	return packet{to: hostB, plan: ipv4, priority: priority, ecn: ect0, ttl: 64}
+}
+
+func (p packet) bytes() []byte {
+	b := slices.Concat(p.to[:], hostA[:])
+	if p.tag != 0 {
+		b = be.AppendUint16(be.AppendUint16(b, typeVLAN), uint16(p.priority)<<13|uint16(p.tag))
+	}
+	const ipLen = int(frameSize) - fcsLen - 14
+	src, dst, tos := p.plan.source, p.plan.far.Addr().Next(), uint8(p.priority)<<5|p.ecn
+	var ip []byte
+	if src.Is4() {
+		b = be.AppendUint16(b, typeIPv4)
+		ip = slices.Concat(be.AppendUint16([]byte{0x45, tos}, uint16(ipLen)), []byte{0, 0, 0x40, 0, p.ttl, protoUDP, 0, 0}, src.AsSlice(), dst.AsSlice())
+		be.PutUint16(ip[10:], checksum(ip))
+	} else {
+		b = be.AppendUint16(b, typeIPv6)
+		ip = slices.Concat(be.AppendUint16([]byte{0x60 | tos>>4, tos << 4, 0, 0}, uint16(ipLen-40)), []byte{protoUDP, p.ttl}, src.AsSlice(), dst.AsSlice())
+	}
+	return slices.Concat(b, ip, datagram(src, dst, 49152+p.flow, ipLen-len(ip)))
+}
+
+// datagram returns n bytes of UDP for the discard port.
+func datagram(src, dst netip.Addr, port uint16, n int) []byte {
+	udp := make([]byte, n)
+	be.PutUint16(udp, port)
+	be.PutUint16(udp[2:], 9)
+	be.PutUint16(udp[4:], uint16(n))
+	be.PutUint16(udp[6:], checksum(slices.Concat(src.AsSlice(), dst.AsSlice(), []byte{0, protoUDP}, udp[4:6], udp[:8])))
+	return udp
+}
+
+// checksum is the Internet checksum of an even number of bytes.
+func checksum(b []byte) uint16 {
+	var sum uint32
+	for word := range slices.Chunk(b, 2) {
+		sum += uint32(be.Uint16(word))
+	}
+	sum = sum>>16 + sum&0xffff
+	return ^uint16(sum>>16 + sum)
+}
+
+func padded(b []byte) []byte { return append(b, make([]byte, max(shortest-len(b), 0))...) }
+
+// lldpFrame returns a shutdown LLDPDU, which makes no neighbour, with id as its port's name.
+func lldpFrame(id byte) []byte {
+	return padded(slices.Concat([]byte{1, 0x80, 0xc2, 0, 0, 0x0e}, hostA[:], be.AppendUint16(nil, typeLLDP),
+		[]byte{2, 7, 4}, hostA[:], []byte{4, 2, 7, '0' + id, 6, 2, 0, 0, 0, 0}))
+}
