@@ -272,25 +272,31 @@ func checkBufferRounding(s *session) string {
 		profile.XOFF, sai.Get[sai.BufferProfile](s.model.State(), profile.ID).XOFF)
 }
 
-func checkRecovery(s *session) string {
-	objects := s.supported()
-	s.put(objects...)
-	wasUp, persistent := s.events.isUp(s.a), s.caps.Persistent
+// reopen puts a new driver in the place of this one. The chip must hold what it did if it is Persistent, and otherwise nothing.
+func (s *session) reopen() {
+	persistent := s.caps.Persistent
 	s.broken = "the driver could not be opened again"
 	s.close()
 	s.events.forget()
 	s.open()
 	s.broken = ""
-	undo := s.undo
-	s.undo = nil // until the chip is known to hold what it should
+	if persistent {
+		s.holdsModel("after a Persistent driver was opened again")
+		return
+	}
+	s.model, s.undo = sai.NewLedger(&s.caps, nil), nil
+	s.holdsModel("after a driver that is not Persistent was opened again")
+}
+
+func checkRecovery(s *session) string {
+	objects := s.supported()
+	s.put(objects...)
+	wasUp, persistent := s.events.isUp(s.a), s.caps.Persistent
+	s.reopen()
 	if !persistent {
-		s.model = sai.NewLedger(&s.caps, nil)
-		s.holdsModel("after a driver that is not Persistent was opened again")
 		s.put(objects...)
 		return fmt.Sprintf("the chip does not outlive its driver: it came back empty, and took %d objects again", len(objects))
 	}
-	s.holdsModel("after a Persistent driver was opened again")
-	s.undo = undo
 	s.keepsWhatIsUsed()
 	if wasUp {
 		s.expect(s.events.await(s.cfg.Timeout, func() bool { return s.events.has(sai.LinkEvent{Port: s.a, Up: true}) }),

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/units"
 )
 
@@ -98,4 +99,72 @@ func padded(b []byte) []byte { return append(b, make([]byte, max(shortest-len(b)
 func lldpFrame(id byte) []byte {
 	return padded(slices.Concat([]byte{1, 0x80, 0xc2, 0, 0, 0x0e}, hostA[:], be.AppendUint16(nil, typeLLDP),
 		[]byte{2, 7, 4}, hostA[:], []byte{4, 2, 7, '0' + id, 6, 2, 0, 0, 0, 0}))
+}
+
+// pfcFrame returns a frame that stops some priorities for as long as it can.
+func pfcFrame(priorities units.PrioritySet) []byte {
+	b := slices.Concat([]byte{1, 0x80, 0xc2, 0, 0, 1}, hostB[:], be.AppendUint16(nil, typeControl))
+	b = append(b, 1, 1, 0, byte(priorities))
+	for p := range units.AllPriorities.All() {
+		if priorities.Has(p) {
+			b = append(b, 0xff, 0xff)
+		} else {
+			b = append(b, 0, 0)
+		}
+	}
+	return padded(b)
+}
+
+// seen is a frame that has left a port.
+type seen struct {
+	port      sai.PortKey
+	data      []byte
+	to, from  units.MAC
+	vlan      units.VLAN // 0 if it has no tag
+	pcp       units.Priority
+	hasCNTag  bool
+	etherType uint16
+	payload   []byte // at least 40 bytes
+}
+
+func decode(f sai.Frame) seen {
+	b := padded(slices.Clone(f.Data))
+	v := seen{port: f.Port, data: f.Data, to: units.MAC(b), from: units.MAC(b[6:])}
+	if b = b[12:]; be.Uint16(b) == typeVLAN {
+		v.vlan, v.pcp, b = units.VLAN(be.Uint16(b[2:])&0xfff), units.Priority(b[2]>>5), b[4:]
+	}
+	if be.Uint16(b) == typeCNTag {
+		v.hasCNTag, b = true, b[4:]
+	}
+	v.etherType, v.payload = be.Uint16(b), slices.Concat(b[2:], make([]byte, 2))
+	return v
+}
+
+// isPacket tells the suite's packets from what a chip or its kernel sends unasked.
+func (v seen) isPacket() bool {
+	return (v.etherType == typeIPv4 || v.etherType == typeIPv6) && len(v.data) >= int(frameSize)-fcsLen
+}
+
+// priority and ecn are those of an IPv4 packet.
+func (v seen) priority() units.Priority { return units.Priority(v.payload[1] >> 5) }
+func (v seen) ecn() uint8               { return v.payload[1] & 3 }
+
+// isLinkPause reports whether the frame is a link PAUSE, and stops whether it is one with a time above 0.
+func (v seen) isLinkPause() (is, stops bool) {
+	is = v.etherType == typeControl && be.Uint16(v.payload) == 1
+	return is, is && be.Uint16(v.payload[2:]) > 0
+}
+
+// pfc returns the priorities that a PFC frame names, and those of them that it stops.
+func (v seen) pfc() (named, stopped units.PrioritySet) {
+	if v.etherType != typeControl || be.Uint16(v.payload) != 0x0101 {
+		return 0, 0
+	}
+	named = units.PrioritySet(v.payload[3])
+	for p := range named.All() {
+		if be.Uint16(v.payload[4+2*int(p):]) > 0 {
+			stopped |= units.SetOf(p)
+		}
+	}
+	return named, stopped
 }

@@ -124,5 +124,6 @@ func (s *session) divide(count func(sai.Cage) int) {
 	}
 	p := s.port(s.a)
 	p.ID, p.Lanes = name, sai.LanesOf(1<<32-1)
-	s.put(p) // which is refused, and ends the check
+	s.refuses(sai.Op{New: p}, sai.ErrNotSupported, "although no cage has that lane")
+	s.skipf("%s has no cage whose lanes can be given so", s.caps.Chip)
 }

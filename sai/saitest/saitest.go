@@ -35,6 +35,8 @@ type Config struct {
 	Timeout time.Duration
 }
 
+const defaultTimeout = 30 * time.Second
+
 // check is one row of the report. It returns what it showed, unless the session ends it with another verdict.
 type check struct {
 	name string
@@ -44,7 +46,7 @@ type check struct {
 func allChecks() []check {
 	return slices.Concat(
 		[]check{{"capabilities", checkCapabilities}},
-		portChecks, qosChecks, forwardingChecks, contractChecks, cpuChecks,
+		portChecks, qosChecks, forwardingChecks, contractChecks, cpuChecks, trafficChecks, congestionChecks,
 		[]check{{"recovery", checkRecovery}},
 	)
 }
@@ -69,7 +71,7 @@ func Run(ctx context.Context, cfg Config) Report {
 		defer os.RemoveAll(dir)
 		cfg.Options.StateDir = dir
 	}
-	cfg.Timeout = cmp.Or(cfg.Timeout, 30*time.Second)
+	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
 	s := &session{ctx: ctx, cfg: cfg, events: newEventLog(cfg.Options.OnEvent)}
 	if row := s.attempt((*session).start); row.Result != Passed {
 		s.attempt((*session).close) // the first failure is the one to report
@@ -81,7 +83,7 @@ func Run(ctx context.Context, cfg Config) Report {
 	for i, c := range checks {
 		report.Rows = append(report.Rows, s.run(c))
 		if why := s.obstacle(); why != "" {
-			report.add("stopped", Failed, fmt.Sprintf("%s, so %d more checks did not run", why, len(checks)-i-1))
+			report.add("stopped", Failed, fmt.Sprintf("%s; %d of %d checks ran", why, i+1, len(checks)))
 			break
 		}
 	}

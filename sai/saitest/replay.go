@@ -1,0 +1,164 @@
+package saitest
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/weir-nos/weir/sai"
+)
+
+// Difference is a call whose result is not the one that was recorded.
+type Difference struct {
+	Line int // of the call
+	Call string
+	What string
+}
+
+func (d *Difference) Error() string { return fmt.Sprintf("line %d: %s %s", d.Line, d.Call, d.What) }
+
+// RecordingError is a fault in a recording.
+type RecordingError struct {
+	Line int
+	Err  error
+}
+
+func (e *RecordingError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *RecordingError) Unwrap() error { return e.Err }
+
+// Replay makes the calls that [Record] wrote, and returns the first
+// [*Difference]. It reads the whole recording first, so after a
+// [*RecordingError] no call has been made. A call has 30 s, as in the suite.
+//
+// It compares statuses, counts and states. It compares counters' values and
+// exercised frames only if both drivers are testable models, since only those
+// repeat exactly. Capabilities may differ, so that one driver's recording can be
+// tried on another. It never closes d: where the recording has a close, it
+// empties the chip if the recorded one was not Persistent and more calls follow.
+func Replay(ctx context.Context, r io.Reader, d sai.Driver) error {
+	steps, err := readRecording(r)
+	if err != nil {
+		return err
+	}
+	p := player{session: &session{ctx: ctx, cfg: Config{Timeout: defaultTimeout}, driver: d}}
+	if row := p.attempt(func(s *session) string { s.caps = s.describe(); return "" }); row.Result == Failed {
+		return errors.New(row.Why)
+	}
+	for i, step := range steps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if row := p.attempt(func(*session) string { return p.repeat(step, i == len(steps)-1) }); row.Why != "" {
+			return &Difference{Line: step.line, Call: step.call.Call, What: row.Why}
+		}
+	}
+	return nil
+}
+
+// recorded is a call and its result, which is nil if it never returned.
+type recorded struct {
+	line         int
+	call, result *entry
+}
+
+func readRecording(r io.Reader) (steps []*recorded, err error) {
+	const longestLine = 1 << 30
+	lines, n := bufio.NewScanner(r), 0
+	lines.Buffer(nil, longestLine)
+	for lines.Scan() {
+		n++
+		e := new(entry)
+		if err := json.Unmarshal(lines.Bytes(), e); err != nil {
+			return nil, &RecordingError{n, err}
+		}
+		switch last := len(steps) - 1; {
+		case slices.ContainsFunc(e.Ops, func(op sai.Op) bool { return op.Old == nil && op.New == nil }):
+			return nil, &RecordingError{n, errors.New("an operation has no object")}
+		case slices.ContainsFunc(e.Keys, func(k sai.AnyKey) bool { return k.Key == nil }):
+			return nil, &RecordingError{n, errors.New("a key is null")}
+		case slices.Contains([]string{callDescribe, callApply, callRead, callCounters, callSend, callExercise, callClose}, e.Call):
+			steps = append(steps, &recorded{line: n, call: e})
+		case e.Call == "" && last >= 0 && steps[last].result == nil && e.Result == steps[last].call.Call:
+			steps[last].result = e
+		default:
+			return nil, &RecordingError{n, errors.New("it is neither a driver's call nor the result of the call before")}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, &RecordingError{n + 1, err}
+	}
+	if len(steps) == 0 {
+		return nil, &RecordingError{1, errors.New("the recording is empty")}
+	}
+	return steps, nil
+}
+
+type player struct {
+	*session
+	was *sai.Capabilities // of the recorded driver, once it has been described
+}
+
+// repeat makes one call, and returns how its result differs, or "".
+func (p *player) repeat(step *recorded, isLast bool) string {
+	if step.call.Call == callClose {
+		if !isLast && p.was != nil && !p.was.Persistent {
+			p.sweep()
+		}
+		return ""
+	}
+	got, _ := call(p.session, "was made, and", func(ctx context.Context, d sai.Driver) (entry, error) { return perform(ctx, d, step.call) })
+	want := step.result
+	if want == nil {
+		return ""
+	}
+	p.was = cmp.Or(want.Capabilities, p.was)
+	exact := p.was != nil && p.was.Model && p.was.Testable && p.caps.Model && p.caps.Testable
+	switch {
+	case got.Status != want.Status || got.Done != want.Done:
+		return fmt.Sprintf("gave %s; the recording has %s", got.outcome(), want.outcome())
+	case len(got.Samples) != len(want.Samples):
+		return fmt.Sprintf("gave %d samples, not %d", len(got.Samples), len(want.Samples))
+	case exact:
+		return cmp.Or(difference(got.State, want.State), sampleDifference(got.Samples, want.Samples), frameDifference(got.Frames, want.Frames))
+	}
+	return difference(got.State, want.State)
+}
+
+func (e *entry) outcome() string {
+	if e.Status == 0 {
+		return fmt.Sprintf("success with %d done", e.Done)
+	}
+	return fmt.Sprintf("%q with %d done (%s)", e.Status, e.Done, e.Error)
+}
+
+func sampleDifference(got, want []sai.Sample) string {
+	for i, w := range want {
+		for _, c := range slices.Sorted(maps.Keys(w.Values)) {
+			if value, ok := got[i].Values[c]; !ok {
+				return fmt.Sprintf("lacks %s of %v", c, w.Key)
+			} else if value != w.Values[c] {
+				return fmt.Sprintf("gives %s of %v as %d, not %d", c, w.Key, value, w.Values[c])
+			}
+		}
+	}
+	return ""
+}
+
+func frameDifference(got, want []sai.Frame) string {
+	if len(got) != len(want) {
+		return fmt.Sprintf("gave %d frames, not %d", len(got), len(want))
+	}
+	for i, w := range want {
+		if got[i].Port != w.Port || !bytes.Equal(got[i].Data, w.Data) {
+			return fmt.Sprintf("gave another frame %d, or gave it by another port than %s", i+1, w.Port)
+		}
+	}
+	return ""
+}
