@@ -13,10 +13,6 @@ func speaks(cnpv, ready units.PrioritySet) cnd.Peer {
 	return cnd.Peer{Presence: cnd.Speaks, TLV: cnd.TLV{CNPV: cnpv, Ready: ready}}
 }
 
-func to[T any](v T) *T { return &v }
-
-func alternate(p units.Priority) *units.Priority { return &p }
-
 func admin(m cnd.Mode) cnd.Setting { return cnd.Setting{Choice: cnd.Admin, Mode: m} }
 
 // A setup is the config of priority 3 on one port. Priority 5 is a CNPV too.
@@ -56,8 +52,8 @@ func TestAutomaticModes(t *testing.T) {
 }
 
 func TestWhoDecides(t *testing.T) {
-	auto, unheard := cnd.Setting{Choice: cnd.Auto}, cnd.Setting{LLDP: to(false)}
-	quietAdmin := cnd.Setting{Choice: cnd.Admin, Mode: cnd.Interior, LLDP: to(false)}
+	auto, unheard := cnd.Setting{Choice: cnd.Auto}, cnd.Setting{LLDP: new(false)}
+	quietAdmin := cnd.Setting{Choice: cnd.Admin, Mode: cnd.Interior, LLDP: new(false)}
 	for name, c := range map[string]struct {
 		setup
 		mode   cnd.Mode
@@ -77,9 +73,9 @@ func TestWhoDecides(t *testing.T) {
 		"no CP":                       {setup{noCP: true}, cnd.Edge, cnd.NoCongestionPoint, "10"},
 		"no CP, told to be interior":  {setup{noCP: true, port: admin(cnd.Interior)}, cnd.Edge, cnd.NoCongestionPoint, "10"},
 		"no CP, disabled":             {setup{noCP: true, port: admin(cnd.Disabled)}, cnd.Disabled, cnd.Configured, "00"},
-		"LLDP unused on the port":     {setup{port: unheard, component: cnd.Setting{LLDP: to(true)}}, cnd.Edge, cnd.LLDPUnused, "00"},
+		"LLDP unused on the port":     {setup{port: unheard, component: cnd.Setting{LLDP: new(true)}}, cnd.Edge, cnd.LLDPUnused, "00"},
 		"LLDP unused everywhere":      {setup{port: auto, component: unheard}, cnd.Edge, cnd.LLDPUnused, "00"},
-		"LLDP used on this port only": {setup{port: cnd.Setting{LLDP: to(true)}, component: unheard}, cnd.InteriorReady, cnd.NeighbourReady, "11"},
+		"LLDP used on this port only": {setup{port: cnd.Setting{LLDP: new(true)}, component: unheard}, cnd.InteriorReady, cnd.NeighbourReady, "11"},
 		"LLDP unused, mode given":     {setup{port: quietAdmin}, cnd.Interior, cnd.Configured, "00"},
 	} {
 		all := c.decide(speaks(three, three))
@@ -96,7 +92,7 @@ func TestWhoDecides(t *testing.T) {
 
 func TestAlternates(t *testing.T) {
 	with := func(c cnd.Choice, p units.Priority) cnd.Setting {
-		return cnd.Setting{Choice: c, Mode: cnd.Edge, Alternate: alternate(p)}
+		return cnd.Setting{Choice: c, Mode: cnd.Edge, Alternate: &p}
 	}
 	for name, c := range map[string]struct {
 		setup
