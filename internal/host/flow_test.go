@@ -166,7 +166,7 @@ func busyRig(transport Transport) (*rig, []*Flow) {
 }
 
 func TestNothingIsAllocatedPerFrame(t *testing.T) {
-	for _, transport := range []Transport{DCQCN, DCTCP, TCP, Raw, Pcap} {
+	for _, transport := range everyTransport {
 		r, flows := busyRig(transport)
 		before := flows[0].Stats().Sent
 		allocations := testing.AllocsPerRun(5, func() { r.run(r.env.Clock.Now() + 4*ms) })
@@ -179,7 +179,7 @@ func TestNothingIsAllocatedPerFrame(t *testing.T) {
 // BenchmarkFrame reports the cost of sending a frame and receiving it, ACKs
 // included, with the clock's and the test cable's own.
 func BenchmarkFrame(b *testing.B) {
-	for _, transport := range []Transport{DCTCP, DCQCN, Raw} {
+	for _, transport := range []Transport{DCTCP, DCQCN, QCN, Raw} {
 		b.Run(string(transport), func(b *testing.B) {
 			r := newRig(100 * units.Gbps)
 			r.record = false
