@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,13 +46,13 @@ type Entry struct {
 }
 
 // pauses gives the first deadlock, and the origin of most pauses.
-func (r *Run) pauses(b *bytes.Buffer) {
+func (r *Run) pauses(b *page) {
 	if len(r.Deadlocks)+len(r.Origins)+len(r.Mismatches) > 0 {
 		b.WriteString("\nPauses\n")
 	}
 	if n := len(r.Deadlocks); n > 0 {
 		d := r.Deadlocks[max(slices.IndexFunc(r.Deadlocks, func(d Deadlock) bool { return d.Lasting }), 0)]
-		text := fmt.Sprintf("DEADLOCK from %s, each queue waiting for the next: %s -> %s.", Time(d.Since), strings.Join(d.Cycle, " -> "), d.Cycle[0])
+		text := fmt.Sprintf("DEADLOCK from %s, each queue waiting for the next: %s -> %s.", Time(d.Since), strings.Join(abridge(d.Cycle, longestCycle), " -> "), d.Cycle[0])
 		if !d.Lasting {
 			text += " It was broken before the end."
 		}
@@ -63,7 +62,7 @@ func (r *Run) pauses(b *bytes.Buffer) {
 		o := r.Origins[0]
 		text := fmt.Sprintf("The origin is %s: %s.", o.Place, o.Cause)
 		if len(o.Chain) > 0 {
-			text += " It paused " + strings.Join(o.Chain, ", then ")
+			text += " It paused " + strings.Join(abridge(o.Chain, longestChain), ", then ")
 			if len(o.Hosts) > 1 {
 				text += fmt.Sprintf(" (%d hosts in all)", len(o.Hosts))
 			}
@@ -76,6 +75,20 @@ func (r *Run) pauses(b *bytes.Buffer) {
 	}
 }
 
+// The JSON has the whole of a longer chain or cycle.
+const (
+	longestChain = 8
+	longestCycle = 24
+)
+
+// abridge puts a count in place of the names before the last, so that at most limit are left.
+func abridge(names []string, limit int) []string {
+	if len(names) <= limit {
+		return names
+	}
+	return slices.Concat(names[:limit-2], []string{fmt.Sprintf("%d others", len(names)-limit+1), names[len(names)-1]})
+}
+
 func others(n int, noun string) string {
 	if n < 2 {
 		return ""
@@ -83,35 +96,39 @@ func others(n int, noun string) string {
 	return " And " + plural(int64(n-1), "other "+noun) + "."
 }
 
-func (r *Run) domains(b *bytes.Buffer) {
+func (r *Run) domains(b *page) {
 	if len(r.Domains) > 0 {
 		fmt.Fprintf(b, "\nCongestion notification: %s, %s remapped\n", plural(r.Totals.CNMs, "CNM"), plural(r.Totals.Remapped, "frame"))
 	}
-	for _, d := range r.Domains[:min(len(r.Domains), shownRows)] {
+	if b.rows == 0 {
+		return
+	}
+	for _, d := range r.Domains[:min(len(r.Domains), b.rows)] {
 		var modes []string
 		for mode, n := range slices.Backward(d.Ports[:]) {
 			if n > 0 {
 				modes = append(modes, fmt.Sprintf("%d %v", n, cnd.Mode(mode)))
 			}
 		}
-		text := fmt.Sprintf("Priority %d has ports %s.", d.Priority, strings.Join(modes, ", "))
+		text := fmt.Sprintf("Ports of priority %d: %s.", d.Priority, strings.Join(modes, ", "))
 		if len(d.Edges) > 0 {
 			e := d.Edges[0]
 			text += fmt.Sprintf(" %s remaps it to %d, because %s.", e.Place, e.Alternate, e.Why)
 		}
 		wrap(b, "  ", text)
 	}
-	more(b, len(r.Domains)-shownRows)
+	more(b, len(r.Domains)-b.rows)
 }
 
 // log gives the first things that the switches did during the run.
-func (r *Run) log(b *bytes.Buffer) {
+func (r *Run) log(b *page) {
 	entries := slices.DeleteFunc(slices.Clone(r.Log), func(e Entry) bool { return e.Before || e.Topic == "lldp" })
-	if len(entries) > 0 {
-		b.WriteString("\nLog\n")
+	if len(entries) == 0 || b.rows == 0 {
+		return
 	}
-	for _, e := range entries[:min(len(entries), shownRows)] {
+	b.WriteString("\nLog\n")
+	for _, e := range entries[:min(len(entries), b.rows)] {
 		wrap(b, "  ", fmt.Sprintf("%s %s: %s", Time(e.At), e.Place, e.Text))
 	}
-	more(b, len(entries)+r.Unlogged-shownRows)
+	more(b, len(entries)+r.Unlogged-b.rows)
 }

@@ -15,41 +15,56 @@ import (
 
 // The summary is cut to fit a screen. The JSON has the rest.
 const (
-	screenWidth   = 100
-	nameWidth     = 36
-	shownFailures = 4
-	shownRows     = 3
+	screenWidth  = 100
+	screenHeight = 42
+	nameWidth    = 36
+	mostRows     = 3
 )
+
+// page is a summary in which each section shows so many rows.
+type page struct {
+	bytes.Buffer
+	rows int
+}
 
 // WriteSummary writes the verdict, the totals, the hottest queues and groups,
 // each cause of loss, what the pauses and protocols did, and the flows.
 func (r *Run) WriteSummary(w io.Writer) error {
-	var b bytes.Buffer
-	r.verdict(&b)
+	b := r.page(mostRows)
+	for b.rows > 0 && bytes.Count(b.Bytes(), []byte("\n")) > screenHeight {
+		b = r.page(b.rows - 1)
+	}
+	_, err := w.Write(b.Bytes())
+	return err
+}
+
+// page lays out the summary. With no rows it keeps only failures, losses, pauses and stalled flows.
+func (r *Run) page(rows int) *page {
+	b := &page{rows: rows}
+	r.verdict(b)
 	t := r.Totals
-	wrap(&b, "", fmt.Sprintf("sent %s, delivered %s, dropped %s, in flight %s; marked %s, pauses %s, CNPs %s",
+	wrap(b, "", fmt.Sprintf("sent %s, delivered %s, dropped %s, in flight %s; marked %s, pauses %s, CNPs %s",
 		count(t.Sent), count(t.Delivered), count(t.Drops), count(t.InFlight), count(t.Marked), count(t.Pauses), count(t.CNPs)))
 
-	table(&b, "Hot queues\tpeak\tmean\tsent\tmarked\tdropped", r.Queues, func(q Queue) []string {
+	table(b, "Hot queues\tpeak\tmean\tsent\tmarked\tdropped", r.Queues, func(q Queue) []string {
 		return []string{q.Name, Size(q.Peak), Size(q.Mean), count(q.Transmitted), count(q.Marked), count(q.Drops)}
 	})
-	table(&b, "Lossless groups\tpeak\tthreshold then\tpauses\theadroom\tmargin", r.Groups, func(g Group) []string {
+	table(b, "Lossless groups\tpeak\tthreshold then\tpauses\theadroom\tmargin", r.Groups, func(g Group) []string {
 		margin := Size(g.Headroom - g.HeadroomPeak)
 		if g.Missing > 0 {
 			margin = "-" + Size(g.Missing)
 		}
 		return []string{g.Name, Size(g.Peak), Size(g.Threshold), count(g.Pauses), Size(g.Headroom), margin}
 	})
-	r.losses(&b)
-	r.pauses(&b)
-	r.domains(&b)
-	r.log(&b)
-	r.flows(&b)
-	_, err := w.Write(b.Bytes())
-	return err
+	r.losses(b)
+	r.pauses(b)
+	r.domains(b)
+	r.log(b)
+	r.flows(b)
+	return b
 }
 
-func (r *Run) verdict(b *bytes.Buffer) {
+func (r *Run) verdict(b *page) {
 	all := plural(int64(len(r.Outcomes)), "expectation")
 	word, text := "PASS", fmt.Sprintf("%s held in %v", all, r.Duration)
 	if !r.Passed() {
@@ -59,14 +74,15 @@ func (r *Run) verdict(b *bytes.Buffer) {
 	}
 	fmt.Fprintf(b, "%s  %s: %s\n", word, shorten(r.File, screenWidth-len(word+"  : "+text)), text)
 	failed := slices.DeleteFunc(slices.Clone(r.Outcomes), func(o scenario.Outcome) bool { return o.Passed })
-	for _, o := range failed[:min(len(failed), shownFailures)] {
+	shown := b.rows + 1
+	for _, o := range failed[:min(len(failed), shown)] {
 		place := o.Pos.File
 		if o.Pos.Line > 0 {
 			place = "line " + strconv.Itoa(o.Pos.Line)
 		}
 		wrap(b, "  ", place+": "+explain(o))
 	}
-	more(b, len(failed)-shownFailures)
+	more(b, len(failed)-shown)
 }
 
 // explain says what an expectation found.
@@ -84,7 +100,7 @@ func explain(o scenario.Outcome) string {
 
 // losses gives each reason once, with the place that lost most to it. It
 // explains the largest few, and only names the rest.
-func (r *Run) losses(b *bytes.Buffer) {
+func (r *Run) losses(b *page) {
 	if len(r.Losses) > 0 {
 		b.WriteString("\nLoss\n")
 	}
@@ -97,7 +113,7 @@ func (r *Run) losses(b *bytes.Buffer) {
 			}
 			return l.Reason == worst.Reason
 		})
-		if i >= shownRows {
+		if i >= max(b.rows, 1) {
 			minor = append(minor, fmt.Sprintf("%s (%v), most at %s", count(frames), worst.Reason, worst.Place))
 			continue
 		}
@@ -119,7 +135,7 @@ func (r *Run) losses(b *bytes.Buffer) {
 	}
 }
 
-func (r *Run) flows(b *bytes.Buffer) {
+func (r *Run) flows(b *page) {
 	flows := slices.Clone(r.Flows)
 	slices.SortStableFunc(flows, func(x, y Flow) int { return min(len(y.Unfinished), 1) - min(len(x.Unfinished), 1) })
 	table(b, "Flows\tgoodput\tcompleted\tslowest", flows, func(f Flow) []string {
@@ -131,7 +147,7 @@ func (r *Run) flows(b *bytes.Buffer) {
 		}
 		return []string{f.Name, quantity(scenario.BitsPerSecond, float64(f.Goodput)), completed, slowest}
 	})
-	for _, f := range flows[:min(len(flows), shownRows)] {
+	for _, f := range flows[:min(len(flows), max(b.rows, 1))] {
 		if f.Unfinished != "" {
 			wrap(b, "  ", f.Name+" did not finish: "+f.Unfinished+".")
 		}
@@ -139,16 +155,16 @@ func (r *Run) flows(b *bytes.Buffer) {
 }
 
 // table writes the first rows under a heading, which says if there are more.
-func table[T any](b *bytes.Buffer, heading string, rows []T, cells func(T) []string) {
-	if len(rows) == 0 {
+func table[T any](b *page, heading string, rows []T, cells func(T) []string) {
+	if len(rows) == 0 || b.rows == 0 {
 		return
 	}
-	if len(rows) > shownRows {
-		heading = strings.Replace(heading, "\t", fmt.Sprintf(" (%d of %s)\t", shownRows, count(int64(len(rows)))), 1)
+	if len(rows) > b.rows {
+		heading = strings.Replace(heading, "\t", fmt.Sprintf(" (%d of %s)\t", b.rows, count(int64(len(rows)))), 1)
 	}
 	tw := tabwriter.NewWriter(b, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(tw, "\n%s\n", heading)
-	for _, row := range rows[:min(len(rows), shownRows)] {
+	for _, row := range rows[:min(len(rows), b.rows)] {
 		line := cells(row)
 		line[0] = shorten(line[0], nameWidth)
 		fmt.Fprintf(tw, "  %s\n", strings.Join(line, "\t"))
@@ -167,14 +183,14 @@ func shorten(name string, width int) string {
 	return string(runes[:head]) + gap + string(runes[len(runes)-(width-len(gap)-head):])
 }
 
-func more(b *bytes.Buffer, n int) {
+func more(b *page, n int) {
 	if n > 0 {
 		fmt.Fprintf(b, "  and %d more\n", n)
 	}
 }
 
 // wrap writes a paragraph with a hanging indent.
-func wrap(b *bytes.Buffer, indent, text string) {
+func wrap(b *page, indent, text string) {
 	line := indent
 	for word := range strings.FieldsSeq(text) {
 		if strings.TrimSpace(line) != "" && len(line)+len(word) > screenWidth {
