@@ -83,7 +83,7 @@ func (t *tracer) Fire(now vtime.Time) {
 // note records a trail that has paused victim, if that is not empty.
 func (t *tracer) note(w *waits, trail trail, victim string, isHost bool) {
 	now := t.lab.network.Clock().Now() - t.lab.network.Epoch()
-	if trail.ring != nil && trail.jammed && w.frozen(trail.ring) {
+	if trail.ring != nil && w.frozen(trail.ring) && w.jammed(trail.ring) {
 		t.noteDeadlock(trail.ring)
 	}
 	if trail.origin == "" {

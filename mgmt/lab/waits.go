@@ -33,8 +33,7 @@ type waits struct {
 // holder is the queue that holds most of a group's frames.
 type holder struct {
 	queue
-	// stuck is true if every queue that holds any of them is blocked.
-	stuck bool
+	all []queue // every queue that holds any of them
 }
 
 func (w *waits) holderOf(g group) (holder, bool) {
@@ -49,7 +48,6 @@ func (w *waits) survey(n *node) map[group]holder {
 	type share struct {
 		cells, most int
 		holder      holder
-		moving      bool
 	}
 	var (
 		shares  = make([]share, (len(n.Ports)+1)*units.Priorities) // one more port, for the chip's own frames
@@ -71,14 +69,14 @@ func (w *waits) survey(n *node) map[group]holder {
 				if s.cells > s.most {
 					s.most, s.holder.queue = s.cells, q
 				}
-				s.cells, s.moving = 0, s.moving || !q.QueueStats(i).Blocked
+				s.cells, s.holder.all = 0, append(s.holder.all, q)
 			}
 		}
 	}
 	holders := map[group]holder{}
 	for at, s := range shares[:len(n.Ports)*units.Priorities] {
 		if s.most > 0 {
-			holders[group{n.port(at / units.Priorities), units.Group(at % units.Priorities)}] = holder{s.holder.queue, !s.moving}
+			holders[group{n.port(at / units.Priorities), units.Group(at % units.Priorities)}] = s.holder
 		}
 	}
 	return holders
@@ -96,15 +94,12 @@ type trail struct {
 	queues        []queue // each waits for the next
 	origin, cause string  // empty if the pause is just ending, or the chain is a ring
 	ring          []queue // the queues that wait for one another, if the chain ends in such
-	// jammed is true if no group on the ring has a frame in any queue that moves.
-	jammed bool
 }
 
 func (w *waits) follow(q queue) (t trail) {
-	var stuck []bool // of the group that each queue waits for
 	for {
 		if i := slices.Index(t.queues, q); i >= 0 {
-			t.ring, t.jammed = t.queues[i:], !slices.Contains(stuck[i:], false)
+			t.ring = t.queues[i:]
 			return t
 		}
 		t.queues = append(t.queues, q)
@@ -125,7 +120,7 @@ func (w *waits) follow(q queue) (t trail) {
 		if !ok {
 			return t
 		}
-		q, stuck = next.queue, append(stuck, next.stuck)
+		q = next.queue
 	}
 }
 
@@ -144,6 +139,30 @@ func (w *waits) behind(p port, q queue, entry *asicsim.PortEntry) (holder, bool)
 		}
 	}
 	return holder{}, false
+}
+
+// jammed reports whether nothing outside a ring can free it: all that it waits
+// for, however indirectly, is queues that other switches have paused.
+func (w *waits) jammed(ring []queue) bool {
+	seen := map[queue]bool{}
+	for todo := slices.Clone(ring); len(todo) > 0; todo = todo[1:] {
+		q := todo[0]
+		if seen[q] {
+			continue
+		}
+		seen[q] = true
+		entry := q.Entry()
+		_, far := w.lab.peer(q.port)
+		if entry.Stopped || far.IsHost || !q.QueueStats(q.index).Blocked {
+			return false
+		}
+		next, ok := w.behind(w.lab.port(far.Node, far.Port), q, &entry)
+		if !ok {
+			return false
+		}
+		todo = append(todo, next.all...)
+	}
+	return true
 }
 
 // frozen reports whether a ring has sent nothing for longer than any resume could be on its way.
