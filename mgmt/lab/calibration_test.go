@@ -11,7 +11,7 @@ import (
 )
 
 func TestSharedScenariosPass(t *testing.T) {
-	for _, name := range []string{"tomahawk-headroom", "trident2-headroom", "sonic-incast"} {
+	for _, name := range []string{"tomahawk-headroom", "trident2-headroom", "sonic-incast", "cn-domain"} {
 		t.Run(name, func(t *testing.T) { run(t, testenv.Shared(t, "scenarios", name+".yaml")).passes().fits(24) })
 	}
 }

@@ -100,6 +100,15 @@ func decode(t *testing.T, capture []byte) (packets []gopacket.Packet) {
 	return packets
 }
 
+func having(packets []gopacket.Packet, layer gopacket.LayerType) (n int) {
+	for _, p := range packets {
+		if p.Layer(layer) != nil {
+			n++
+		}
+	}
+	return n
+}
+
 // get returns a metric, which must have a value.
 func (r result) get(name string) float64 {
 	r.t.Helper()

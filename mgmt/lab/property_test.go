@@ -100,7 +100,7 @@ func TestACaptureChangesNothing(t *testing.T) {
 
 // The digest is the same on every machine. It changes only with the behaviour of a chip, a host or the lab.
 func TestOneSeedGivesOneDigest(t *testing.T) {
-	const pinned = "0634dce58761a410"
+	const pinned = "88de7a86e6291938"
 	path := file(t, mixed)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, cores := range []int{1, 4} {

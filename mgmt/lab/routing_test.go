@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gopacket/gopacket/layers"
 	"pgregory.net/rapid"
 )
 
@@ -84,7 +85,8 @@ flows: {f: {from: h1, to: sink, transport: raw, frames: 10}}
 expect: {sent: 10, delivered: 10, drops: 0}`)
 	run(t, path, "expect.hops=10").passes()
 	r, capture := record(t, load(t, path, "cold-start=true", "expect.tor:eth2:q0:transmitted=10"))
-	if got := len(decode(t, capture)); r.passes().get("delivered") != float64(got) {
-		t.Errorf("the capture has %d frames, want each of 10 once", got)
+	packets := decode(t, capture)
+	if data, lldp := having(packets, layers.LayerTypeUDP), having(packets, layers.LayerTypeLinkLayerDiscovery); r.passes().get("delivered") != float64(data) || lldp != 3 || len(packets) != data+lldp {
+		t.Errorf("the capture has %d frames, %d of the flow and %d LLDPDUs; want each of 10 once, and an LLDPDU for each host", len(packets), data, lldp)
 	}
 }
