@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,17 +65,40 @@ func TestTheManualsExampleIsValid(t *testing.T) {
 	}
 }
 
+// spellings returns texts of which some are values of the type. Only text that
+// must match a pattern cannot be derived from it.
+func spellings(typ *schema.Type) []string {
+	texts := slices.Clone(typ.Enums)
+	switch typ.Base {
+	case schema.Integer:
+		for _, r := range typ.Ranges {
+			for _, n := range []int64{r.Min, min(r.Min+1, r.Max), min(r.Min+2, r.Max), r.Min + (r.Max-r.Min)/3, r.Max} {
+				texts = append(texts, schema.Value{Type: typ, Num: n}.String())
+			}
+		}
+	case schema.String:
+		texts = []string{
+			"1", "1.5KB", "0.25%", "50%", "100%", "null", "a: 'b', #", "all", "eth1", "eth2", "eth*",
+			"10.0.0.1", "10.0.0.2", "2001:DB8::", "10.0.0.1/24", "::/0", "02:00:00:00:00:0A",
+		}
+	default:
+		for _, member := range typ.Members {
+			texts = append(texts, spellings(member)...)
+		}
+	}
+	return texts
+}
+
 // anyValue spells a valid value of a type, from few enough that layers meet.
 func anyValue(t *rapid.T, typ *schema.Type) string {
-	choices := append([]string{
-		"1", "2", "3", "7", "1500", "1.5KB", "2MiB", "2.5G", "100G", "5m", "2km", "1.5us", "0.25%", "50%", "100%", "null", "a: 'b', #",
-		"all", "eth1", "eth2", "eth*", "10.0.0.1", "10.0.0.2", "2001:DB8::", "10.0.0.1/24", "::/0", "02:00:00:00:00:0A",
-	}, typ.Enums...)
 	var valid []string
-	for _, text := range choices {
+	for _, text := range spellings(typ) {
 		if _, err := typ.Parse(text); err == nil && (typ.Name != "port-pattern" || strings.ContainsAny(text[:1], "ae")) {
 			valid = append(valid, text)
 		}
+	}
+	if len(valid) == 0 {
+		t.Fatalf("spellings has nothing that is %s", typ.Describe())
 	}
 	return rapid.SampledFrom(valid).Draw(t, "value")
 }

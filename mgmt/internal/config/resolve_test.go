@@ -40,6 +40,7 @@ func defaultPort() config.Port {
 	p := config.Port{
 		Enabled: true, Speed: 100e9, MTU: 9100, Cable: 5000, VLANs: config.Membership{Untagged: 1},
 		Trust: config.TrustPCP, Pause: config.PauseOff, Shaper: shaper,
+		LLDP: config.PortLLDP{Transmit: true, Receive: true}, DCBX: config.PortDCBX{Enabled: true},
 	}
 	for i := range p.Queues {
 		p.Queues[i] = config.Queue{Scheduling: config.DWRR, Weight: 1, Shaper: shaper}
@@ -55,9 +56,14 @@ func TestAnEmptyConfigIsAWorkingSwitch(t *testing.T) {
 		}
 		checkEqual(t, "config", c.Switch, config.Switch{
 			Hostname: "weir",
-			Ports:    map[string]config.Port{"eth1": defaultPort()},
-			VLANs:    map[units.VLAN]config.VLAN{1: {Learning: true}},
-			Bridge:   config.Bridge{Ageing: 300 * units.Second},
+			LLDP: config.LLDP{
+				Interval: 30 * units.Second, Hold: 4, FastInterval: units.Second, FastCount: 4,
+				Credit: 5, ReinitDelay: 2 * units.Second, MaxNeighbours: 8,
+			},
+			CN:     config.CN{Enabled: true, CNMPriority: 6},
+			Ports:  map[string]config.Port{"eth1": defaultPort()},
+			VLANs:  map[units.VLAN]config.VLAN{1: {Learning: true}},
+			Bridge: config.Bridge{Ageing: 300 * units.Second},
 		})
 	}
 }

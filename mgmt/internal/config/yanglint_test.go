@@ -45,7 +45,7 @@ func TestYanglintAcceptsWhatWeWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	full := mustRead(t, fullConfig(t))
-	for _, l := range []*config.Layer{nil, preset, full, config.Merge(preset, full), full.WithoutForwarding()} {
+	for _, l := range []*config.Layer{nil, preset, full, config.Merge(preset, full), full.WithoutForwarding(), mustRead(t, protocols)} {
 		instance, err := l.RFC7951()
 		if err != nil {
 			t.Fatal(err)
@@ -129,6 +129,25 @@ func TestYanglintAgrees(t *testing.T) {
 			{"alpha: 1/8", `"alpha": "1/8"`, ""}, {"alpha: 3", `"alpha": "3"`, "Invalid enumeration"}, {"limit: 0", `"limit": "0"`, bounds},
 			{"alpha: 1, limit: 1", `"alpha": "1", "limit": "1"`, "give alpha or limit"}, {"pool: p", `"pool": "p"`, "Invalid leafref"},
 			{"alpha: 1, lookup: {1K: {1m: {limit: 1}}}", `"alpha": "1", "lookup": [{"speed": "1000", "cable": 1000, "limit": "1"}]`, ""},
+		}},
+		{"lldp: {@}", `lldp": {@}`, []value{
+			{"interval: 1s", `"interval": "1000000000000"`, ""}, {"interval: 999ms", `"interval": "999000000000"`, bounds},
+			{"hold: 10", `"hold": 10`, ""}, {"hold: 1", `"hold": 1`, bounds},
+		}},
+		{"dcbx: {applications: {@}}", `dcbx": {"applications": [{"priority": 3, @}]}`, []value{
+			{"ethertype: {0x8906: 3}", `"selector": "ethertype", "protocol": 35078`, ""},
+			{"ethertype: {0x10000: 3}", `"selector": "ethertype", "protocol": 65536`, "bounds"},
+			{"sctp: {1: 3}", `"selector": "sctp", "protocol": 1`, "Invalid enumeration"},
+		}},
+		{"cn: {priorities: {5: {@}}}", `cn": {"priorities": [{"priority": 5, @}]}`, []value{
+			{"defense: interior-ready", `"defense": "interior-ready"`, ""}, {"defense: inherit", `"defense": "inherit"`, "Invalid enumeration"},
+			{"alternate: 8", `"alternate": 8`, bounds},
+		}},
+		{"ports: {eth1: {pfc: {watchdog: {@}}}}", `ports": [{"name": "eth1", "pfc": {"watchdog": {@}}}]`, []value{
+			{"", "", ""}, {"detection: 1ms", `"detection": "1000000000"`, ""}, {"detection: 999us", `"detection": "999000000"`, bounds},
+		}},
+		{"ports: {eth1: {queues: {5: {congestion-point: {@}}}}}", `ports": [{"name": "eth1", "queues": [{"queue": 5, "congestion-point": {@}}]}]`, []value{
+			{"weight: -10", `"weight": -10`, ""}, {"weight: -11", `"weight": -11`, bounds}, {"set-point: 99", `"set-point": "99"`, bounds},
 		}},
 		{"router: {@}", `router": {@}`, []value{
 			{"mac: 02:00:00:00:00:AB", `"mac": "02:00:00:00:00:AB"`, ""}, {"mac: 02:00:00", `"mac": "02:00:00"`, pattern},

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -195,9 +196,16 @@ type origin struct {
 	pos  doc.Pos
 }
 
+// A range counts in decimal, so one such as 0x08..10 would skip 0x0a to 0x0f.
+var hexadecimalRange = regexp.MustCompile(`0[xX][0-9a-fA-F]+\.\.`)
+
 // expand returns the values that a key or item stands for, or nil if one is bad or was seen before.
 func (r *reader) expand(t *Type, from origin, path string, seen map[Value]origin) []Value {
 	if r.faults.Full() {
+		return nil
+	}
+	if t.Name == hexadecimalType && hexadecimalRange.MatchString(from.text) {
+		r.errorf(from.pos, path, "%.80q is a range in hexadecimal; write it in decimal, or list the numbers", from.text)
 		return nil
 	}
 	names, err := doc.Expand(from.text)

@@ -155,13 +155,26 @@ func (t *Type) parseInteger(text string, spelt bool) (Value, error) {
 		if v.Num, err = q.parse(text); err != nil {
 			return Value{}, err
 		}
-	} else if v.Num, err = strconv.ParseInt(text, 10, 64); err != nil {
+	} else if v.Num, err = parseWhole(text, spelt && t.Name == hexadecimalType); err != nil {
 		return Value{}, t.mismatch(text)
 	}
 	if !within(t.Ranges, v.Num) {
 		return Value{}, fmt.Errorf("%s is %w; it must be %s", text, errRange, t.Describe())
 	}
 	return v, nil
+}
+
+// hexadecimalType is the typedef whose values files may also spell as 0x8906.
+const hexadecimalType = "protocol-id"
+
+var hexadecimal = regexp.MustCompile(`^0[xX][0-9a-fA-F]+$`)
+
+// parseWhole reads a number that has no unit.
+func parseWhole(text string, mayBeHexadecimal bool) (int64, error) {
+	if mayBeHexadecimal && hexadecimal.MatchString(text) {
+		return strconv.ParseInt(text[len("0x"):], 16, 64)
+	}
+	return strconv.ParseInt(text, 10, 64)
 }
 
 // parseUnion gives the text to the first member that takes it. If none does,
