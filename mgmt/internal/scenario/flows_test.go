@@ -154,7 +154,7 @@ func TestFlowRefusals(t *testing.T) {
 		{apart + "  f: {transport: raw, from: h1, to: h4}", 6, "flows.f.to", "there is no path for h4, which is on no link"},
 		{apart + "  a:b: {transport: raw, from: h1, to: h2}", 6, "flows", `the name "a:b" holds ':'`},
 		{apart + "  f1..2: &f {transport: raw, from: h1, to: h2}\n  f2: *f", 7, "flows", `"f2" is already the name of a flow`},
-		{flow("transport: dctcp, rate: 1G"), 7, "flows.f.rate", "the dctcp transport does not use rate, which is for dcqcn, raw, pcap"},
+		{flow("transport: dctcp, rate: 1G"), 7, "flows.f.rate", "the dctcp transport does not use rate, which is for dcqcn, qcn, raw, pcap"},
 		{flow("transport: dctcp, ecn: false"), 7, "flows.f.ecn", "the dctcp transport does not use ecn, which is for tcp, raw"},
 		{flow("transport: raw, payload: 100"), 7, "flows.f.payload", "the raw transport does not use payload"},
 		{flow("transport: raw, size: 1MB, frames: 1"), 7, "flows.f.frames", "size and frames are both given"},

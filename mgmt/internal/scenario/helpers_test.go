@@ -102,10 +102,14 @@ func pairNames(s *Scenario, f Flow) string {
 
 func eventNames(s *Scenario) []string {
 	return each(s.Events, func(e Event) string {
-		if e.Kind == Configure {
-			return fmt.Sprint(e.At, " configure ", s.Switches[e.Switch].Name)
+		switch e.Kind {
+		case Configure, Restart:
+			return fmt.Sprint(e.At, " ", e.Kind, " ", s.Switches[e.Switch].Name)
+		case PauseStorm:
+			return fmt.Sprint(e.At, " ", e.Kind, " ", s.Hosts[e.Storm.Host].Name, " ", e.Storm.Priorities, " ", e.Storm.For)
+		default:
+			return fmt.Sprint(e.At, " ", e.Kind, " ", endName(s, End{Node: e.Switch, Port: e.Port}))
 		}
-		return fmt.Sprint(e.At, " ", e.Kind, " ", endName(s, End{Node: e.Switch, Port: e.Port}))
 	})
 }
 

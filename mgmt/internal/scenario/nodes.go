@@ -72,7 +72,7 @@ func readHostKind(v value) *hostKind {
 	if kind.cn == units.AllPriorities {
 		o.get("cn").refuse("all eight priorities are CNPVs; at most seven may be")
 	}
-	readWord(o.get("lldp"), &kind.lldp, []option[bool]{{"true", true}, {"false", false}})
+	readWord(o.get("lldp"), &kind.lldp, booleans)
 	readWord(o.get("pause"), &kind.ignorePause, []option[bool]{{"obey", false}, {"ignore", true}})
 	readTime(o.get("pause-delay"), &kind.pauseDelay, 0, maxDelay)
 	return kind
