@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -10,8 +11,9 @@ import (
 )
 
 // ReadText returns a file as UTF-8. A byte-order mark selects UTF-8 or UTF-16
-// and is removed; bytes that are not valid become U+FFFD. A file that is too
-// large, holds only white space, or is not text gives a [*doc.Error].
+// and is removed; bytes that are not valid become U+FFFD, and every line end
+// becomes LF. A file that is too large,
+// holds only white space, or is not text gives a [*doc.Error].
 func ReadText(path string) (string, error) {
 	data, err := doc.ReadFile(path)
 	if err != nil {
@@ -28,7 +30,18 @@ func ReadText(path string) (string, error) {
 	case strings.TrimSpace(text) == "":
 		return "", doc.Errorf(start, "", "the file is empty")
 	}
-	return text, nil
+	return carriageReturns.ReplaceAllStringFunc(text, lineFeeds), nil
+}
+
+var carriageReturns = regexp.MustCompile(`\r+\n?`)
+
+// lineFeeds replaces a run of CRs. Before an LF they are all part of that one line
+// end, as in a terminal's log; otherwise each ends a line.
+func lineFeeds(run string) string {
+	if strings.HasSuffix(run, "\n") {
+		return "\n"
+	}
+	return strings.Repeat("\n", len(run))
 }
 
 // Clip shortens the user's text to a length that suits a note or an error.

@@ -16,6 +16,7 @@ func TestReadText(t *testing.T) {
 		"UTF-8 with a mark":  {data: "\xef\xbb\xbfé\n", text: "é\n"},
 		"UTF-16LE":           {data: "\xff\xfe\xe9\x00\n\x00", text: "é\n"},
 		"UTF-16BE":           {data: "\xfe\xff\x00\xe9\x00\n", text: "é\n"},
+		"line ends":          {data: "a\r\nb\r\r\nc\r\rd\r", text: "a\nb\nc\n\nd\n"},
 		"Latin-1":            {data: "caf\xe9\n", text: "caf\ufffd\n"},
 		"UTF-16 and no mark": {data: "a\x00\n\x00", fault: ":1: the file holds NUL bytes"},
 		"blank":              {data: "\xef\xbb\xbf \r\n", fault: ":1: the file is empty"},

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -102,10 +103,19 @@ const tidy = `{
 }
 `
 
+func TestCRLineEndsKeepTheAccount(t *testing.T) {
+	want, _ := load(t, save(t, tidy, lookupTable)...)
+	got, _ := load(t, save(t, strings.ReplaceAll(tidy, "\n", "\r"), strings.ReplaceAll(lookupTable, "\n", "\r"))...)
+	if !slices.Equal(got.Statements, want.Statements) {
+		t.Errorf("\n got %v\nwant %v", got.Statements, want.Statements)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	replace := func(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
 	want, _ := load(t, save(t, tidy, lookupTable)...)
 	for name, mangle := range map[string]func(string) string{
+		"CR":              replace("\n", "\r"),
 		"CRLF":            replace("\n", "\r\n"),
 		"blank lines":     replace("\n", "\n\n \n"),
 		"tabs":            replace(" ", "\t"),
@@ -126,7 +136,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			if flow(got.Config) != flow(want.Config) {
 				t.Errorf("\n got %s\nwant %s", flow(got.Config), flow(want.Config))
 			}
-			if name != "UTF-16" {
+			if name != "UTF-16" && name != "CR" { // checkAccount finds lines by their LF bytes
 				checkAccount(t, got, paths)
 			}
 		})

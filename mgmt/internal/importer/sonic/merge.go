@@ -51,6 +51,9 @@ func (m *merger) add(rec *record) {
 		m.err = templateError(rec.pos, rec.key)
 		return
 	}
+	if rec.table == pfcWatchdog && strings.EqualFold(rec.key, "GLOBAL") {
+		keying = single
+	}
 	var entries []*entry
 	switch keying {
 	case single:

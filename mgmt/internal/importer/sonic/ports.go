@@ -20,6 +20,7 @@ func (t *translator) portSettings() {
 		native := t.section(p.pos, "ports").Add(p.name, doc.NewMap(p.pos))
 		t.link(native, p)
 		t.classification(native, p)
+		t.watchdog(native, p)
 		t.groups(native, p)
 		t.queues(native, p)
 	}
@@ -74,17 +75,23 @@ func (t *translator) classification(native *doc.Node, p *port) {
 		}
 	}
 	if f := e.get("pfc_enable"); f != nil {
-		set, list := t.priorities(f), doc.NewList(f.pos)
-		for priority := range set.All() {
-			list.Items = append(list.Items, doc.NewScalar(f.pos, strconv.Itoa(int(priority))))
-		}
-		native.Set(list, "pfc", "priorities")
+		set := t.priorities(f)
+		native.Set(priorityList(f, set), "pfc", "priorities")
 		f.Mark(importer.Mapped, "priorities: %v", set)
 		if set != 0 && unbound(t.qos(p, groupMap.binding)) {
 			f.Mark(importer.Approximated, "no %s is bound, so class n is assumed to take group n", groupMap.binding)
 		}
 	}
 	t.shapePort(native, e.get("scheduler"))
+}
+
+// priorityList writes a set as a native list, placed where f is.
+func priorityList(f *field, set units.PrioritySet) *doc.Node {
+	list := doc.NewList(f.pos)
+	for priority := range set.All() {
+		list.Items = append(list.Items, doc.NewScalar(f.pos, strconv.Itoa(int(priority))))
+	}
+	return list
 }
 
 // queues translates QUEUE and BUFFER_QUEUE.

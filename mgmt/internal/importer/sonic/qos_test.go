@@ -91,7 +91,7 @@ func TestWRED(t *testing.T) {
 		green  = `"green_min_threshold": "1000", "green_max_threshold": "2000", `
 		others = `"yellow_min_threshold": 1000, "yellow_max_threshold": 2000, "red_min_threshold": 1000, "red_max_threshold": 2000, `
 		enable = `"wred_green_enable": "true", "wred_yellow_enable": true, "wred_red_enable": "True"`
-		marks  = "ecn: true, not-ect: queue" //nolint:misspell // ECT is ECN-capable transport
+		marks  = "ecn: true, not-ect: queue"
 		off    = ", yellow: {enabled: false}, red: {enabled: false}}"
 	)
 	profile := func(fields, want string, notes ...string) example {
@@ -142,8 +142,8 @@ func TestSchedulers(t *testing.T) {
 
 func TestWhatIsNotTranslated(t *testing.T) {
 	run(t, map[string]example{"each kind": {
-		files: []string{`{"PFC_WD": {"E1": {"action": "drop"}},
-			"PORT_QOS_MAP": {"E1": {"pfcwd_sw_enable": "3", "tc_to_dscp_map": "T", "novel": "1"}},
+		files: []string{`{"PFC_WD": {"GLOBAL": {"BIG_RED_SWITCH": "enable"}},
+			"PORT_QOS_MAP": {"E1": {"tc_to_dscp_map": "T", "novel": "1"}},
 			"BUFFER_PORT_EGRESS_PROFILE_LIST": {"E1": {"profile_list": "x,y"}},
 			"POLICER": {"p": {"cir": "1"}}, "DSCP_TO_FC_MAP": {"m": {"1": "1"}}, "ACME_QOS_KNOB": {},
 			"TUNNEL": {"t": {"dst_ip": "192.0.2.1", "decap_dscp_to_tc_map": "M"}},
@@ -155,8 +155,7 @@ func TestWhatIsNotTranslated(t *testing.T) {
 			"FEATURE": {"bgp": {"state": "{% if x %}enabled{% endif %}"}}, "comment": "spare"}`},
 		config: map[string]string{"": "{ports: {E1: {}}}"},
 		notes: []string{
-			"a:1 unsupported PFC_WD|E1 action: Weir has no PFC watchdog",
-			"a:2 unsupported PORT_QOS_MAP|E1 pfcwd_sw_enable: Weir has no PFC watchdog",
+			"a:1 unsupported PFC_WD|GLOBAL BIG_RED_SWITCH: Weir has no such setting",
 			"a:2 unsupported PORT_QOS_MAP|E1 tc_to_dscp_map: Weir does not remark",
 			"a:2 unsupported PORT_QOS_MAP|E1 novel",
 			"a:3 unsupported BUFFER_PORT_EGRESS_PROFILE_LIST|E1",

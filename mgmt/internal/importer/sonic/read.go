@@ -46,7 +46,7 @@ func (in *input) read(path, text string) error {
 	pos, found := doc.Pos{File: path, Line: 1}, false
 	rowsBefore := len(in.rows)
 	for text != "" {
-		if text = strings.TrimLeft(text, " \t\r"); jsonStart.MatchString(text) {
+		if text = strings.TrimLeft(text, " \t"); jsonStart.MatchString(text) {
 			n, err := in.readJSON(pos, text)
 			if err != nil {
 				return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weir-nos/weir/mgmt/internal/doc"
 	"github.com/weir-nos/weir/mgmt/internal/importer"
+	"github.com/weir-nos/weir/sai/units"
 )
 
 // Import reads the files, which are told apart by their content, and returns
@@ -44,6 +45,7 @@ func Import(paths []string) (*importer.Result, error) {
 	t.lookupProfile(in.rows)
 	t.dynamicModel()
 	t.portSettings()
+	t.watchdogGlobals()
 	if t.err != nil {
 		return nil, t.err
 	}
@@ -64,6 +66,8 @@ type translator struct {
 	nativePools map[string]*doc.Node
 	// queueProfiles names the native profile through which queues use a BUFFER_PROFILE.
 	queueProfiles map[*entry]string
+	// shortestTimer is the least detection or restoration time of any watchdog, or 0 if there is none.
+	shortestTimer units.Duration
 }
 
 // section returns the map at a path of the native config, making it if need be.

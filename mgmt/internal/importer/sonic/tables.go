@@ -27,6 +27,7 @@ const (
 	bufferPG        = "BUFFER_PG"
 	bufferQueue     = "BUFFER_QUEUE"
 	trafficPattern  = "LOSSLESS_TRAFFIC_PATTERN"
+	pfcWatchdog     = "PFC_WD"
 	losslessDefault = "DEFAULT_LOSSLESS_BUFFER_PARAMETER"
 )
 
@@ -43,7 +44,7 @@ const (
 
 var tables = map[string]keying{
 	deviceMetadata: single, trafficPattern: single, losslessDefault: single,
-	portTable: byPort, portQoSMap: byPort, cableLength: byField,
+	portTable: byPort, portQoSMap: byPort, pfcWatchdog: byPort, cableLength: byField,
 	queueTable: byPortIndex, bufferPG: byPortIndex, bufferQueue: byPortIndex,
 	dscpToTC: byName, dot1pToTC: byName, tcToQueue: byName, tcToPG: byName, pfcToQueue: byName, pfcToPG: byName,
 	wredProfile: byName, schedulerTable: byName, bufferPool: byName, bufferProfile: byName,
@@ -51,7 +52,7 @@ var tables = map[string]keying{
 
 // mixedTables lists the fields that are translated in the tables that are mostly not QoS.
 var mixedTables = map[string]*regexp.Regexp{
-	deviceMetadata: regexp.MustCompile(`^(hostname|buffer_model)$`),
+	deviceMetadata: regexp.MustCompile(`^(hostname|buffer_model|` + defaultsField + `)$`),
 	portTable:      regexp.MustCompile(`^(speed|mtu|admin_status|pfc_asym|description)$`),
 }
 
@@ -61,7 +62,6 @@ var lacking = []struct {
 	table, field *regexp.Regexp
 	reason       string
 }{
-	{regexp.MustCompile(`^PFC_WD`), regexp.MustCompile(`^pfcwd_sw_enable$|^default_pfcwd_status$`), "Weir has no PFC watchdog"},
 	{regexp.MustCompile(`^BUFFER_PORT_`), nil, "Weir limits the buffer of groups and queues, not of whole ports"},
 	{regexp.MustCompile(`TRIMMING`), nil, trimReason},
 	{regexp.MustCompile(`^TC_TO_(DSCP|DOT1P)_MAP$`), regexp.MustCompile(`^tc_to_(dscp|dot1p)_map$|^set_(dscp|pcp)$`), "Weir does not remark frames"},

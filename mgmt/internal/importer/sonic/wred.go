@@ -9,7 +9,7 @@ import (
 	"github.com/weir-nos/weir/sai/units"
 )
 
-const notECT = "not-ect" //nolint:misspell // ECT is ECN-capable transport
+const notECT = "not-ect"
 
 var ecnModes = []string{
 	"ecn_none", "ecn_green", "ecn_yellow", "ecn_red", "ecn_green_yellow", "ecn_green_red", "ecn_yellow_red", "ecn_all",
