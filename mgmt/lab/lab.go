@@ -62,7 +62,9 @@ func Load(ctx context.Context, path string, sets ...string) (*Lab, error) {
 	l.network.Start()
 	l.started = true
 	for _, n := range l.nodes {
-		n.driver.writes = 0
+		if n.driver.writes = 0; !s.ColdStart {
+			n.arm()
+		}
 	}
 	l.tracer.init(l)
 	l.addFlows()

@@ -18,6 +18,10 @@ import (
 // cpuLatency is the time from a driver's event to the agent's acting on it.
 const cpuLatency = 10 * units.Microsecond
 
+// idleTurn is the least that an agent's timer waits before time 0. LLDP takes
+// seconds to settle, in which a quick watchdog would poll empty queues thousands of times.
+const idleTurn = 100 * time.Millisecond
+
 // node is one switch, from its chip up to its agent.
 type node struct {
 	*scenario.Switch
@@ -91,10 +95,19 @@ func (n *node) step(ctx context.Context) error {
 	if err := n.agent.Step(ctx, n.now(), n.inbox.Take()); err != nil {
 		return fmt.Errorf("%w (on switch %s)", err, n.Name)
 	}
-	if deadline := n.agent.Deadline(); deadline < time.Duration(vtime.Never/units.Nanosecond) {
-		n.timer.SetBy(units.Duration(max(deadline, n.now()+1)) * units.Nanosecond)
-	}
+	n.arm()
 	return nil
+}
+
+// arm sets the timer for the agent's deadline.
+func (n *node) arm() {
+	soonest := n.now() + 1
+	if !n.lab.started {
+		soonest = n.now() + idleTurn
+	}
+	if deadline := n.agent.Deadline(); deadline < time.Duration(vtime.Never/units.Nanosecond) {
+		n.timer.SetBy(units.Duration(max(deadline, soonest)) * units.Nanosecond)
+	}
 }
 
 // Fire is the node's timer.

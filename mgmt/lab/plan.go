@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -113,12 +114,19 @@ func (p *plan) host(i int) host.Config {
 	return cfg
 }
 
+// hostname matches the names of switches that a config allows too.
+var hostname = regexp.MustCompile(`^\w[\w./+-]*$`)
+
 // layer returns a switch's whole config: the user's, between the lab's defaults and what the lab insists on.
 func (p *plan) layer(sw int) (*config.Layer, error) {
 	s := &p.Switches[sw]
 	under := doc.NewMap(s.Pos)
 	seed := random.New(p.Seed, "ecmp "+s.Name)
 	under.Set(doc.NewScalar(s.Pos, strconv.FormatUint(seed.Uint64()>>32, 10)), "router", "ecmp-seed")
+
+	if hostname.MatchString(s.Name) {
+		under.Add("hostname", doc.NewScalar(s.Pos, s.Name))
+	}
 
 	over := doc.NewMap(s.Pos)
 	ports := over.Add("ports", doc.NewMap(s.Pos))
