@@ -20,8 +20,8 @@ func drawEdges(t *rapid.T, n int, loops bool) (edges [][2]int) {
 	return edges
 }
 
-// drawScenario returns a scenario of 400us whose flows all have an end, and whose
-// stopped ports all resume. Its pcap flows replay the capture at that path.
+// drawScenario returns a scenario of 400us whose flows and storms all have an end, and
+// whose stopped ports and cut links all come back. Its pcap flows replay the capture at that path.
 func drawScenario(t *rapid.T, capture string) string {
 	var b strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
@@ -32,15 +32,17 @@ func drawScenario(t *rapid.T, capture string) string {
 	line("seed: %d\nduration: 400us\nforwarding: %s\ncold-start: %s", upTo(0, 1000), forwarding, one("false", "true"))
 	line("switches:")
 	for i := range switches {
-		line("  s%d:\n    chip: %s\n    config:", i, one("generic", "trident2", "tomahawk", "spectrum", "spectrum3"))
+		line("  s%d:\n    chip: %s\n    config:", i, one("generic", "trident2", "tomahawk", "spectrum", "spectrum3", "chassis"))
+		line("      cn: {priorities: {%s}}", one("", "3: {}", "3: {alternate: 0}", "3: {defense: edge}"))
 		line("      wred: {w: {min: 5KB, max: %s, ecn: %s}}", one("20KB", "200KB"), one("true", "false", "true, not-ect: queue"))
 		line("      buffers: {profiles: {in: {%s}, out: {%s}}}", one("limit: 20KB", "alpha: 1/128", "limit: 30KB, headroom: 2KB"), one("alpha: 8", "limit: 40KB"))
 		line("      ports: {all: {mtu: %s, groups: {0..3: in}, queues: {0..3: {buffer: out%s}}%s}}",
-			one("9100", "1500"), one("", ", wred: w", ", wred: w, scheduling: strict"), one("", ", pfc: {priorities: [3]}", ", pause: both"))
+			one("9100", "1500"), one("", ", wred: w", ", wred: w, scheduling: strict"), one("", ", pfc: {priorities: [3]}", ", pause: both",
+				", pfc: {priorities: [3], watchdog: {detection: 1ms, restoration: 1ms, action: "+one("drop", "forward", "alert")+"}}"))
 	}
 	line("hosts:")
 	for i := range hosts {
-		line("  h%d: {pause: %s}", i, one("obey", "obey", "ignore"))
+		line("  h%d: {pause: %s%s}", i, one("obey", "obey", "ignore"), one("", ", cn: [3]", ", cn: [3]", ", lldp: false"))
 	}
 	line("links:")
 	var ports [][2]string
@@ -58,23 +60,34 @@ func drawScenario(t *rapid.T, capture string) string {
 	for i := range upTo(1, 6) {
 		from := upTo(0, hosts-1)
 		traffic := fmt.Sprintf("pcap, file: %q, rate: 10G", capture)
-		if transport := one("dcqcn", "dctcp", "tcp", "raw", "pcap"); transport != "pcap" {
+		if transport := one("dcqcn", "dctcp", "tcp", "raw", "qcn", "pcap"); transport != "pcap" {
 			options := "timeout: 100us, payload: " + one("1000", "200", "1400")
-			if transport == "raw" {
+			switch transport {
+			case "qcn":
+				options = "frame-size: " + one("100", "1500")
+			case "raw":
 				options = "ecn: " + one("ect0", "not-ect", "ce") + ", frame-size: " + one("100", "1500", "9000")
 			}
 			traffic = fmt.Sprintf("%s, %s, frames: %d, dscp: %s, ip: %s", transport, options, upTo(1, 300), one("24", "0"), one("4", "6"))
 		}
 		line("  f%d: {from: h%d, to: h%d, start: %dus, transport: %s}", i, from, (from+upTo(1, hosts-1))%hosts, upTo(0, 100), traffic)
 	}
-	for i := range upTo(0, 4) {
+	for i := range upTo(0, 6) {
 		if i == 0 {
 			line("events:")
 		}
 		p, begin, end := ports[upTo(0, len(ports)-1)], upTo(0, 150), upTo(151, 400)
-		change := one("", "enabled", "max-rate", "headroom", "mtu")
-		if change == "" {
-			line("  - {at: %dus, stop: %s:%s}\n  - {at: %dus, resume: %[2]s:%[3]s}", begin, p[0], p[1], end)
+		change := one("stop", "link-down", "restart", "pause-storm", "enabled", "max-rate", "headroom", "mtu")
+		switch change {
+		case "stop", "link-down":
+			undo := map[string]string{"stop": "resume", "link-down": "link-up"}[change]
+			line("  - {at: %dus, %s: %s:%s}\n  - {at: %dus, %s: %[3]s:%[4]s}", begin, change, p[0], p[1], end, undo)
+			continue
+		case "restart":
+			line("  - {at: %dus, restart: %s}", upTo(0, 400), p[0])
+			continue
+		case "pause-storm":
+			line("  - {at: %dus, pause-storm: {host: h%d, priorities: [0, 3], for: %s}}", begin, upTo(0, hosts-1), one("50us", "5ms"))
 			continue
 		}
 		const configure = "  - {at: %dus, configure: {switch: %s, config: {ports: {%s: {%s: %s}}}}}"

@@ -51,7 +51,8 @@ events: [{at: 0s, stop: tor:eth3}, {at: 20us, resume: tor:eth3}]`)
 func TestEveryFrameIsAccountedFor(t *testing.T) {
 	t.Parallel()
 	forAnyScenario(t, func(t *rapid.T, path string) {
-		l := load(t, path)
+		// The longer run gives the watchdogs time to act.
+		l := load(t, path, "duration="+rapid.SampledFrom([]string{"400us", "4ms"}).Draw(t, "duration"))
 		r := finish(t, l, Options{})
 		if r.get("sent") != r.get("delivered")+r.get("drops")+r.get("in-flight") {
 			t.Fatalf("frames are not conserved:\n%s", r.summary())
