@@ -39,7 +39,7 @@ var examples = []struct {
 	needs  keys
 	ids    ids
 }{
-	{sai.Switch{}, nil, ids{"RouterMAC": 83, "FDBAgeing": 85, "ECMPSeed": 90}},
+	{sai.Switch{}, nil, ids{"RouterMAC": 83, "FDBAgeing": 85, "ECMPSeed": 90, "CNMPriority": ext}},
 	{sai.QoSMap{ID: dscpMap, Entries: make([]uint8, 64)}, nil, ids{"Entries": 1}},
 	{sai.WRED{ID: "w"}, nil, ids{"Green": 0, "Yellow": 4, "Red": 8, "Weight": 12}},
 	{sai.Scheduler{ID: "s"}, nil, ids{"Type": 0, "Weight": 1, "MinRate": 3, "MinBurst": 4, "MaxRate": 5, "MaxBurst": 6}},
@@ -59,7 +59,12 @@ var examples = []struct {
 	{sai.PriorityGroup{ID: sai.PriorityGroupKey{Port: eth1}, Profile: inProfile}, keys{eth1, inProfile}, ids{"Profile": 0}},
 	{
 		sai.Queue{ID: sai.QueueKey{Port: eth1}, WRED: "w", Profile: outStatic, Scheduler: "s"},
-		keys{eth1, sai.WREDKey("w"), outStatic, sai.SchedulerKey("s")}, ids{"WRED": 4, "Profile": 5, "Scheduler": 6},
+		keys{eth1, sai.WREDKey("w"), outStatic, sai.SchedulerKey("s")}, ids{"WRED": 4, "Profile": 5, "Scheduler": 6, "Recovery": 9},
+	},
+	{sai.Defense{ID: sai.DefenseKey{Port: eth1, Priority: 5}}, keys{eth1}, ids{"Mode": ext, "Alternate": ext}},
+	{
+		sai.CongestionPoint{ID: sai.CongestionPointKey{Queue: sai.QueueKey{Port: eth1}}, SetPoint: 26000, SampleBase: 150000},
+		keys{sai.QueueKey{Port: eth1}}, ids{"SetPoint": ext, "Weight": ext, "SampleBase": ext, "MinHeader": ext},
 	},
 	{sai.VLAN{ID: 10}, nil, ids{"Learning": ext}},
 	{sai.VLANMember{ID: member}, keys{sai.VLANKey(10), eth1}, ids{"Tagged": 2}},

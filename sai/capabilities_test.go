@@ -18,6 +18,7 @@ func testChip() *sai.Capabilities {
 	c := &sai.Capabilities{
 		Chip: "chip", Ports: map[sai.PortKey]units.Rate{eth1: 100 * units.Gbps}, Tables: map[sai.Kind]int{}, ECMPWidth: 1,
 		Buffer: sai.BufferCapabilities{Memory: units.MB, Cell: 100, CellOverhead: 30, Slices: 4},
+		CN:     sai.CNCapabilities{CNPVs: 7, Ports: map[sai.PortKey]bool{eth1: true}},
 		WRED:   sai.WREDCapabilities{Step: 1000, Points: 3, Probabilities: []units.Fraction{0, 10 * percent, 25 * percent, units.Whole}},
 	}
 	for _, e := range examples {
@@ -93,6 +94,8 @@ func TestCheckRefuses(t *testing.T) {
 			{port(func(p *sai.Port) { p.Speed = 400 * units.Gbps }), "speed 400G"},
 			{sai.WRED{ID: "w", Weight: 1}, "cannot average"},
 			{green(through(1, 1, 2, 2, 3, 3, 4, 4)), "4 points, but chip holds 3"},
+			{sai.Defense{ID: sai.DefenseKey{Port: "eth9"}, Mode: sai.Interior}, "only be an edge"},
+			{sai.CongestionPoint{ID: sai.CongestionPointKey{Queue: sai.QueueKey{Port: "eth9"}}}, "no congestion point"},
 			{&sai.VLAN{ID: 1}, "not one of the objects"},
 		},
 		sai.ErrNoResources: {
@@ -140,6 +143,8 @@ func TestCheckRefuses(t *testing.T) {
 			{sai.Route{ID: subnet}, "one target"},
 			{sai.Route{ID: subnet, Via: neighbour, Group: "g"}, "one target"},
 			{sai.Route{ID: subnet, Via: neighbour, Action: sai.RouteDrop}, "has none"},
+			{sai.Defense{ID: sai.DefenseKey{Port: eth1, Priority: 5}, Alternate: 5}, "alternate"},
+			{sai.CongestionPoint{ID: sai.CongestionPointKey{Queue: sai.QueueKey{Port: eth1}}, SetPoint: 99, SampleBase: 10000}, "out of range"},
 			{sai.Trap{ID: 99}, "no such trap"},
 		},
 	} {
