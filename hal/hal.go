@@ -80,6 +80,13 @@ func (c *Chip) Commit(ctx context.Context, want, fallback sai.State) error {
 	return err
 }
 
+// Check returns the refusal that [Chip.Commit] would, as far as what the chip
+// holds is known. It does not call the driver.
+func (c *Chip) Check(want sai.State) error {
+	_, err := Plan(&c.caps, c.held, want)
+	return err
+}
+
 func (c *Chip) read(ctx context.Context) error {
 	if c.held != nil {
 		return nil

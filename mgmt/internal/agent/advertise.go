@@ -27,7 +27,7 @@ func (a *Agent) localPDU(p *portState) lldp.PDU {
 	port := cfg.Ports[p.name]
 	pdu := lldp.PDU{
 		Chassis: lldp.ChassisMAC(caps.MAC), Port: lldp.PortName(p.name), PortDescription: clip(port.Description),
-		SystemName: cfg.Hostname, SystemDescription: "Weir on " + clip(caps.Chip),
+		SystemName: clip(cfg.Hostname), SystemDescription: "Weir on " + clip(caps.Chip),
 		Capabilities: lldp.Bridge | lldp.Router, Enabled: lldp.Bridge,
 	}
 	if len(port.Addresses) > 0 {

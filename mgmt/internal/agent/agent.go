@@ -115,31 +115,20 @@ func (a *Agent) Stop(ctx context.Context, port sai.PortKey, stopped bool) error 
 
 // apply makes the chip hold a config, with what the protocols make of it now.
 //
-// A neighbour cannot make that fail. If the chip cannot hold what willing ports
-// would take from theirs, they decline: first what is new, and then all of it.
+// A neighbour cannot make that fail: a willing port declines what the chip cannot hold.
 func (a *Agent) apply(ctx context.Context, cfg *config.Config) ([]*doc.Error, error) {
 	decisions, offers := make([]decision, len(a.ports)), make([]adoption, len(a.ports))
 	for i, p := range a.ports {
 		decisions[i] = a.decide(cfg, p)
-		offers[i] = decisions[i].adopted
+		if offers[i] = decisions[i].adopted; a.restored && p.held.declined {
+			decisions[i].decline(cfg, p.name)
+		}
 	}
 	warnings, err := a.program(ctx, cfg, decisions)
-	refusal := err
-	for _, all := range []bool{false, true} {
-		if _, refused := errors.AsType[*doc.Error](err); !refused {
-			break
-		}
-		declined := false
-		for i, p := range a.ports {
-			if d := &decisions[i]; d.adopted != (adoption{}) && (all || d.adopted != p.held.adopted) {
-				port := cfg.Ports[p.name]
-				d.decline(&port)
-				declined = true
-			}
-		}
-		if declined {
-			warnings, err = a.program(ctx, cfg, decisions)
-		}
+	var refusals []error
+	if _, refused := errors.AsType[*doc.Error](err); refused && slices.ContainsFunc(decisions, decision.adopts) {
+		refusals = a.keepWhatFits(cfg, decisions)
+		warnings, err = a.program(ctx, cfg, decisions)
 	}
 	if _, failed := errors.AsType[*hal.DriverError](err); failed && !a.chip.Known() {
 		for _, p := range a.ports {
@@ -154,7 +143,9 @@ func (a *Agent) apply(ctx context.Context, cfg *config.Config) ([]*doc.Error, er
 	for i, p := range a.ports {
 		if decisions[i].adopted != offers[i] {
 			p.refused = offers[i]
-			a.log(p, DCBX, "declined the neighbour's settings: %v", refusal)
+		}
+		if refusals != nil && refusals[i] != nil {
+			a.log(p, DCBX, "declined the neighbour's settings: %v", refusals[i])
 		}
 		if p.unsure = false; a.restored {
 			p.held = decisions[i]
@@ -165,12 +156,42 @@ func (a *Agent) apply(ctx context.Context, cfg *config.Config) ([]*doc.Error, er
 	return warnings, nil
 }
 
-func (a *Agent) program(ctx context.Context, cfg *config.Config, decisions []decision) ([]*doc.Error, error) {
+// keepWhatFits declines each offer for which the chip has no room, and returns
+// why, by port. Offers that are in operation have the first claim.
+func (a *Agent) keepWhatFits(cfg *config.Config, decisions []decision) []error {
+	offered, refusals := slices.Clone(decisions), make([]error, len(decisions))
+	for i, p := range a.ports {
+		decisions[i].decline(cfg, p.name)
+	}
+	for _, inOperation := range []bool{true, false} {
+		for i, p := range a.ports {
+			if !offered[i].adopts() || (offered[i].adopted == p.held.adopted) != inOperation {
+				continue
+			}
+			own := decisions[i]
+			decisions[i] = offered[i]
+			desired, _, err := a.compile(cfg, decisions)
+			if err == nil {
+				err = a.chip.Check(desired)
+			}
+			if err != nil {
+				decisions[i], refusals[i] = own, err
+			}
+		}
+	}
+	return refusals
+}
+
+func (a *Agent) compile(cfg *config.Config, decisions []decision) (sai.State, []*doc.Error, error) {
 	oper := make(operational, len(a.ports))
 	for i, p := range a.ports {
 		oper[p.key] = decisions[i].portOper
 	}
-	desired, warnings, err := compile(cfg, oper, a.Capabilities())
+	return compile(cfg, oper, a.Capabilities())
+}
+
+func (a *Agent) program(ctx context.Context, cfg *config.Config, decisions []decision) ([]*doc.Error, error) {
+	desired, warnings, err := a.compile(cfg, decisions)
 	if err != nil {
 		return nil, err
 	}

@@ -108,8 +108,8 @@ func (c *compiler) checkCN(p *port, notes *portNotes) error {
 		if d.Reason == cnd.NoCongestionPoint {
 			return c.cfg.Errorf(c.settingPath(p, priority, "defense"), "%s has no congestion point on %s, so it can only be edge or disabled", c.caps.Chip, p.name)
 		}
-		for other := range (^cnpvs).All() {
-			if c.classOf(p, other) == c.classOf(p, priority) {
+		for other := range units.AllPriorities.All() {
+			if other != priority && c.classOf(p, other) == c.classOf(p, priority) {
 				return c.cfg.Errorf([]string{"ports", p.name, "maps", "pcp-to-class"},
 					"it gives priority %d the class of the CNPV %d, but no other priority may be regenerated into a CNPV", other, priority)
 			}

@@ -37,8 +37,10 @@ type adoption struct {
 // decision is what the protocols make of one port: the part that reaches the chip, and why.
 type decision struct {
 	portOper
-	why  cnd.Defenses
-	dcbx dcbx.Result
+	why      cnd.Defenses
+	dcbx     dcbx.Result
+	declined bool                   // the neighbour's offer
+	storms   [units.Priorities]bool // by queue
 }
 
 // portState is the protocols' state of one port.
@@ -52,6 +54,7 @@ type portState struct {
 	cause         string   // what last happened to a neighbour
 	refused       adoption // an offer that the chip cannot hold
 	watches       [units.Priorities]watch
+	chatter       chatter
 
 	wanted, held decision
 	unsure       bool // the chip may not be as held says
@@ -67,15 +70,23 @@ func (a *Agent) decide(cfg *config.Config, p *portState) decision {
 	if port.DCBX.Enabled {
 		d.dcbx = dcbx.Negotiate(configuredDCBX(cfg, &port), caps.MAC, p.lldp.Neighbours())
 		if d.adopted = offer(&d.dcbx); d.adopted == p.refused {
-			d.decline(&port)
+			d.decline(cfg, p.name)
 		}
 	}
 	for queue, w := range p.watches {
-		if w.storm && d.watched(cfg, &port, units.Queue(queue)) != 0 {
+		d.storms[queue] = w.storm
+	}
+	d.planRecovery(cfg, &port)
+	return d
+}
+
+// planRecovery acts on the storms of the queues that are watched.
+func (d *decision) planRecovery(cfg *config.Config, port *config.Port) {
+	for queue, storm := range d.storms {
+		if d.recovery[queue] = sai.NoRecovery; storm && d.watched(cfg, port, units.Queue(queue)) != 0 {
 			d.recovery[queue] = recoveries[port.PFC.Watchdog.Action]
 		}
 	}
-	return d
 }
 
 func offer(r *dcbx.Result) (o adoption) {
@@ -88,13 +99,20 @@ func offer(r *dcbx.Result) (o adoption) {
 	return o
 }
 
+func (d decision) adopts() bool { return d.adopted != adoption{} }
+
 // decline keeps the port's own settings in place of its neighbour's.
-func (d *decision) decline(port *config.Port) {
-	if d.adopted.hasPFC {
-		d.dcbx.PFC = units.SetOf(port.PFC.Priorities...)
+func (d *decision) decline(cfg *config.Config, name string) {
+	if !d.adopts() {
+		return
+	}
+	port := cfg.Ports[name]
+	own := configuredDCBX(cfg, &port)
+	if d.dcbx.ETS, d.dcbx.PFC = own.ETS.Tables, own.PFC.Enabled; d.adopted.hasPFC {
 		d.dcbx.PFCMismatch = d.dcbx.PFC != d.dcbx.PeerPFC
 	}
-	d.adopted, d.dcbx.PFCAdopted, d.dcbx.ETSAdopted = adoption{}, false, false
+	d.adopted, d.dcbx.PFCAdopted, d.dcbx.ETSAdopted, d.declined = adoption{}, false, false, true
+	d.planRecovery(cfg, &port)
 }
 
 var defenseModes = map[config.Defense]cnd.Mode{

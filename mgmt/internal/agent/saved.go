@@ -17,6 +17,7 @@ type Saved map[sai.PortKey]SavedPort
 type SavedPort struct {
 	Neighbours    []lldp.SavedNeighbour // with the lifetime that each has left
 	Stopped, Down bool
+	Declined      bool // the chip had no room for what the neighbour offers
 	Storm         [units.Priorities]bool
 	Storms        [units.Priorities]int64
 }
@@ -26,7 +27,7 @@ func (a *Agent) Save(now time.Duration) Saved {
 	saved := Saved{}
 	for _, p := range a.ports {
 		status := a.Status(p.key)
-		saved[p.key] = SavedPort{p.lldp.Save(now), p.stopped, p.down, status.Storm, status.Storms}
+		saved[p.key] = SavedPort{p.lldp.Save(now), p.stopped, p.down, p.held.declined, status.Storm, status.Storms}
 	}
 	return saved
 }
@@ -38,7 +39,7 @@ func (a *Agent) Restore(now time.Duration, saved Saved, events []sai.Event) {
 	a.now = now
 	for _, p := range a.ports {
 		s := saved[p.key]
-		p.stopped, p.down = s.Stopped, s.Down || len(s.Neighbours) > 0
+		p.stopped, p.down, p.held.declined = s.Stopped, s.Down || len(s.Neighbours) > 0, s.Declined
 		for queue := range p.watches {
 			p.watches[queue] = watch{storm: s.Storm[queue], storms: s.Storms[queue]}
 		}

@@ -32,15 +32,46 @@ const (
 )
 
 func (a *Agent) log(p *portState, topic Topic, format string, args ...any) {
-	if a.Log != nil {
-		a.Log(Entry{At: a.now, Port: p.name, Topic: topic, Text: fmt.Sprintf(format, args...)})
+	if a.Log == nil {
+		return
 	}
+	entry := Entry{At: a.now, Port: p.name, Topic: topic}
+	if c := &p.chatter; topic == Neighbours || topic == DCBX {
+		if !c.admit(a.now) {
+			return
+		}
+		if c.omitted > 0 {
+			format, args, c.omitted = format+" (after %d entries that were left out)", append(args, c.omitted), 0
+		}
+	}
+	entry.Text = fmt.Sprintf(format, args...)
+	a.Log(entry)
+}
+
+// chatter limits the entries that one port's neighbours can cause by what they
+// say: a burst, and then one a second.
+type chatter struct {
+	paidAt  time.Duration // when the entries so far have been made up for
+	omitted int64
+}
+
+func (c *chatter) admit(now time.Duration) bool {
+	const burst = 64
+	if c.paidAt-now >= burst*time.Second {
+		c.omitted++
+		return false
+	}
+	c.paidAt = max(c.paidAt, now) + time.Second
+	return true
 }
 
 // adopt records that the chip holds a decision, and logs what that changes.
 func (a *Agent) adopt(p *portState, d decision) {
 	was := p.held
 	p.wanted, p.held, p.stale = d, d, true
+	if d.adopted != was.adopted { // other queues may be watched now
+		a.nextPoll = min(a.nextPoll, a.now)
+	}
 	for priority, now := range d.why {
 		if before := was.why[priority]; now.Mode != before.Mode || d.defenses[priority] != was.defenses[priority] {
 			text := fmt.Sprintf("priority %d: %v to %v", priority, before.Mode, now.Mode)

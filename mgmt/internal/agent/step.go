@@ -101,7 +101,9 @@ func (a *Agent) noteNeighbours(p *portState) {
 	if len(changes) == 0 && crowded == p.crowded {
 		return
 	}
-	p.crowded = crowded
+	if p.crowded = crowded; len(p.lldp.Neighbours()) == 0 {
+		p.refused = adoption{} // there may be room by the time that it is offered again
+	}
 	for _, c := range changes {
 		p.cause = c.Cause.String()
 		a.log(p, Neighbours, "neighbour %v port %v: %v", c.Chassis, c.Port, c.Cause)
