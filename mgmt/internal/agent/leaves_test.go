@@ -1,13 +1,16 @@
 package agent_test
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weir-nos/weir/mgmt/internal/config"
 	"github.com/weir-nos/weir/mgmt/internal/schema"
+	"github.com/weir-nos/weir/sai"
 )
 
 // everything binds one of each named thing.
@@ -51,6 +54,7 @@ var changes = map[string]string{
 // entries has the key, in everything, of each list whose entries hold several values.
 var entries = map[string][]string{
 	"wred": {"w"}, "pools": {"in"}, "profiles": {"p"}, "lookup": {"100G", "5m"}, "ports": {"eth1"}, "queues": {"3"}, "groups": {"3"}, "vlans": {"1"},
+	"priorities": {"5"},
 }
 
 // leaves calls visit with the path of each leaf. A list's key is "*".
@@ -66,13 +70,15 @@ func leaves(n *schema.Node, path []string, visit func(path []string)) {
 	}
 }
 
-// change returns a config that changes one leaf of everything.
-func change(path []string) string {
+// change returns a config that changes one leaf.
+func change(changes map[string]string, path []string) string {
 	var value string
 	for i := 0; i < len(path) && value == ""; i++ {
 		value = changes[strings.Join(path[i:], ".")]
 	}
-	if strings.HasPrefix(value, "{") { // an entry of one value, with its key
+	if slices.Contains(path, "applications") { // entries of one value come with their keys
+		path = path[:slices.Index(path, "applications")+1]
+	} else if strings.HasPrefix(value, "{") {
 		path = path[:len(path)-2]
 	}
 	var (
@@ -104,12 +110,87 @@ func TestEveryLeafReachesTheChip(t *testing.T) {
 		if leaf := path[len(path)-1]; leaf == "hostname" || leaf == "description" {
 			return // these are for people
 		}
-		layer, err := parse(change(path))
+		if ofProtocol(path) {
+			return
+		}
+		layer, err := parse(change(changes, path))
 		if err == nil {
 			_, err = r.agent.Commit(t.Context(), config.Merge(base, layer))
 		}
 		if err != nil || reflect.DeepEqual(r.state(), before) {
-			t.Errorf("%s: %s changes nothing (%v)", strings.Join(path, "."), change(path), err)
+			t.Errorf("%s: %s changes nothing (%v)", strings.Join(path, "."), change(changes, path), err)
+		}
+	})
+}
+
+func ofProtocol(path []string) bool {
+	return slices.ContainsFunc(path, func(step string) bool {
+		return slices.Contains([]string{"lldp", "dcbx", "cn", "watchdog", "congestion-point"}, step)
+	})
+}
+
+const protocols = `
+cn: {priorities: {5: {}}}
+ports: {all: {speed: 10G, vlans: {tagged: [1]}, pfc: {priorities: [2, 3], watchdog: {}}}}
+`
+
+var protocolChanges = map[string]string{
+	"interval": "9s", "hold": "2", "fast-interval": "2s", "fast-count": "1", "credit": "1", "reinit-delay": "5s", "max-neighbours": "1",
+	"transmit": "false", "receive": "false", "enabled": "false", "willing-pfc": "true", "willing-ets": "true", "priority": "{udp: {4791: 3}}",
+	"cnm-priority": "7", "defense": "interior", "alternate": "1", "lldp": "false",
+	"set-point": "40KB", "weight": "2", "sample-base": "20KB", "min-header": "32",
+	"poll": "7ms", "action": "forward", "detection": "50ms", "restoration": "50ms", "priorities": "[2]",
+}
+
+// behaviour returns what an agent writes and sends, and when, in a run that calls on every protocol.
+func behaviour(t *testing.T, text string) (record []string) {
+	t.Helper()
+	r := newRig(t, "generic")
+	r.onSend = func(f sai.Frame) error {
+		record = append(record, fmt.Sprint(r.now(), f))
+		return nil
+	}
+	r.intercept = func(op sai.Op, apply func(sai.Op) error) error {
+		record = append(record, fmt.Sprint(r.now(), op.New))
+		return apply(op)
+	}
+	commit := func(more string) {
+		var layer *config.Layer
+		for i, text := range []string{protocols, text, more} {
+			next, err := parse(text)
+			if r.must(err); i > 0 {
+				next = config.Merge(layer, next)
+			}
+			layer = next
+		}
+		_, err := r.agent.Commit(t.Context(), layer)
+		r.must(err)
+		r.step()
+	}
+	commit("")
+	r.run(30 * time.Millisecond)
+	r.queueUp(3)
+	r.storm(500*time.Millisecond, 3)
+	r.hear(0, lldpdu(1, 120, cnTLV(5, 5), pfcTLV(false, 4), etsTLV))
+	r.run(10 * time.Second)
+	r.hear(0, lldpdu(2, 120))
+	r.run(10 * time.Second)
+	commit("ports: {eth2: {lldp: {transmit: false}}}")
+	commit("")
+	r.run(10 * time.Second)
+	return record
+}
+
+func TestEveryProtocolLeafChangesBehaviour(t *testing.T) {
+	before := behaviour(t, "")
+	equal(t, "a second run", behaviour(t, ""), before)
+	leaves(schema.Switch(), nil, func(path []string) {
+		if !ofProtocol(path) {
+			return
+		}
+		text := strings.Replace(change(protocolChanges, path), "queues: {3:", "queues: {5:", 1)
+		if slices.Equal(behaviour(t, text), before) {
+			t.Errorf("%s changes nothing", text)
 		}
 	})
 }

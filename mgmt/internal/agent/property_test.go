@@ -32,6 +32,7 @@ ports:
 `, curve(), curve(), curve(), pick("3", "4"), pick("3", "4"), pool, pick("", "size: 300KB", "oversubscription: 2", "shared-headroom: 200KB"),
 		pick("", "reserved: 100KB", "limit: 50KB"), pick("alpha: 2", "reserved: 150KB"))
 
+	cnpvs := pick("", "5: {}", "5: {defense: interior-ready}, 4: {alternate: 5}", "5: {defense: disabled}, 1: {lldp: false}")
 	var (
 		hops  []string
 		vlans string
@@ -47,11 +48,17 @@ ports:
 			role, hops = fmt.Sprintf("vlans: {untagged: 1%d}", i), append(hops, subnet+".2")
 			vlans += fmt.Sprintf("1%d: {%s, static-macs: {02:00:00:00:00:01: %s}}, ", i, routed, name)
 		}
-		text += fmt.Sprintf("  %s: {%s, speed: %s, mtu: %s, cable: %s, %s, maps: {%s}, groups: {%s: {buffer: p}}, queues: {%s: {buffer: q, wred: %s, weight: %s}}}\n",
+		if cnpvs != "" {
+			role += pick("", ", cn: {priorities: {5: {defense: edge, alternate: 2}}}", ", cn: {priorities: {5: {defense: interior}}}")
+		}
+		text += fmt.Sprintf("  %s: {%s, speed: %s, mtu: %s, cable: %s, %s, maps: {%s}, groups: {%s: {buffer: p}}, queues: {%s: {buffer: q, wred: %s, weight: %s}, 5: {%s}}}\n",
 			name, role, pick("100G", "25G"), pick("9100", "1500"), pick("5m", "200m"),
-			pick("pfc: {priorities: 3}", "pfc: {priorities: [3, 5]}", "pause: both", "pause: off", "enabled: false"),
-			pick("", "priority-to-group: m", "class-to-group: m"), pick("3", "4"), pick("0", "3"), pick("u", "v", "w"), pick("1", "2"))
+			pick("pfc: {priorities: 3}", "pfc: {priorities: [3, 5]}", "pfc: {priorities: 3, watchdog: {action: forward}}",
+				"pause: both", "pause: off", "enabled: false"),
+			pick("", "priority-to-group: m", "class-to-group: m"), pick("3", "4"), pick("0", "3"), pick("u", "v", "w"), pick("1", "2"),
+			pick("", "congestion-point: {set-point: 9KB}"))
 	}
+	text += fmt.Sprintf("cn: {enabled: %s, cnm-priority: %s, priorities: {%s}}\n", pick("true", "false"), pick("6", "7"), cnpvs)
 	text += "vlans: {" + vlans + "}\n"
 	if len(hops) > 0 {
 		text += fmt.Sprintf("router: {routes: {%s.0.0.0/8: [%s], 40.0.0.0/8: [%s]}}\n", pick("20", "30"), strings.Join(hops, ", "), hops[0])

@@ -35,7 +35,16 @@ type rig struct {
 	chip   *asicsim.Chip
 	clock  vtime.Queue
 	frames wire.Pool
+	device *sim.Device
+	names  []sai.PortKey
 	sent   int // frames, on any cable
+	out    []output
+	inbox  agent.Inbox
+	log    []agent.Entry
+	calls  int // of Apply
+	// onSend, if set, sees each frame as the driver is handed it, and can fail it.
+	onSend      func(sai.Frame) error
+	countersErr error
 
 	ops []sai.Op // of the last commit
 	// intercept, if set, sees each operation and decides what the chip does.
@@ -45,19 +54,26 @@ type rig struct {
 // newRig takes the name of a chip's profile, and then any lines that change it.
 func newRig(t tester, chip string) *rig {
 	t.Helper()
-	r := &rig{t: t}
+	return newRigOf(t, chip, 0xff, ports...)
+}
+
+// newRigOf also takes the last byte of the switch's address, and its ports.
+func newRigOf(t tester, chip string, mac byte, names ...sai.PortKey) *rig {
+	t.Helper()
+	r := &rig{t: t, names: names}
 	profile, err := asicsim.ParseProfile([]byte("base: " + chip))
 	r.must(err)
-	r.chip = asicsim.New(profile, asicsim.Board{Clock: &r.clock, Frames: &r.frames, Ports: len(ports), MAC: units.MAC{2, 5: 0xff}})
-	for i := range asicsim.PortID(len(ports)) {
-		r.chip.Port(i).Plug(r, 0)
+	r.chip = asicsim.New(profile, asicsim.Board{Clock: &r.clock, Frames: &r.frames, Ports: len(names), MAC: units.MAC{2, 5: mac}})
+	for i := range names {
+		r.port(i).Plug(cable{r, i}, 0)
 	}
-	device, err := sim.NewDevice(r.chip, ports)
+	r.device, err = sim.NewDevice(r.chip, names)
 	r.must(err)
-	r.Driver = device.Open(sai.Options{})
 	r.restart()
 	return r
 }
+
+func (r *rig) port(i int) *asicsim.Port { return r.chip.Port(asicsim.PortID(i)) }
 
 func (r *rig) must(err error) {
 	r.t.Helper()
@@ -66,18 +82,59 @@ func (r *rig) must(err error) {
 	}
 }
 
+// restart opens a new driver and a new agent.
 func (r *rig) restart() {
+	if r.Driver != nil {
+		r.must(r.Close())
+	}
+	r.inbox.Take()
+	r.Driver = r.device.Open(sai.Options{OnEvent: func(e sai.Event) { r.inbox.Put(e) }})
 	var err error
 	r.agent, err = agent.New(r.t.Context(), r)
 	r.must(err)
+	r.agent.Log = func(e agent.Entry) { r.log = append(r.log, e) }
 }
 
-func (r *rig) Carry(f *wire.Frame, _ vtime.Time) {
-	r.sent++
-	r.frames.Put(f)
+// output is a frame that left by a port.
+type output struct {
+	port int
+	data []byte
+}
+
+type cable struct {
+	*rig
+	port int
+}
+
+func (c cable) Carry(f *wire.Frame, _ vtime.Time) {
+	c.sent++
+	c.out = append(c.out, output{c.port, f.AppendTo(nil)})
+	c.frames.Put(f)
+}
+
+func (r *rig) Send(ctx context.Context, frames []sai.Frame) (int, error) {
+	for i, f := range frames {
+		if r.onSend != nil {
+			if err := r.onSend(f); err != nil {
+				return i, err
+			}
+		}
+		if _, err := r.Driver.Send(ctx, frames[i:i+1]); err != nil {
+			return i, err
+		}
+	}
+	return len(frames), nil
+}
+
+func (r *rig) Counters(ctx context.Context, keys []sai.Key) ([]sai.Sample, error) {
+	if r.countersErr != nil {
+		return nil, r.countersErr
+	}
+	return r.Driver.Counters(ctx, keys)
 }
 
 func (r *rig) Apply(ctx context.Context, ops []sai.Op) (int, error) {
+	r.calls++
 	apply := func(op sai.Op) error {
 		_, err := r.Driver.Apply(ctx, []sai.Op{op})
 		return err
