@@ -33,3 +33,8 @@ func TestEachPassesWithoutWarning(t *testing.T) {
 func TestTheLongCableIsMendedAsItsCommentSays(t *testing.T) {
 	run(t, "long-cable.yaml", "--set", "switches.tor.config.ports.eth1.cable=2km", "--set", "expect.drops=0")
 }
+
+func TestTheOldHostStarvesTheDomainAsItsCommentSays(t *testing.T) {
+	run(t, "cn-domain.yaml", "--set", "switches.access.config.ports.eth4.cn.priorities.5.defense=disabled",
+		"--set", "duration=40ms", "--set", "measure-from=20ms", "--set", "expect={remapped: 0, flow:storage:goodput: < 6G}")
+}
