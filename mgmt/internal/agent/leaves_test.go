@@ -171,7 +171,7 @@ func behaviour(t *testing.T, text string) (record []string) {
 	r.run(30 * time.Millisecond)
 	r.queueUp(3)
 	r.storm(500*time.Millisecond, 3)
-	r.hear(0, lldpdu(1, 120, cnTLV(5, 5), pfcTLV(false, 4), etsTLV))
+	r.hear(0, lldpdu(1, 120, readyTLV, pfcTLV(4), etsTLV))
 	r.run(10 * time.Second)
 	r.hear(0, lldpdu(2, 120))
 	r.run(10 * time.Second)

@@ -91,9 +91,9 @@ func (a *Agent) adopt(p *portState, d decision) {
 	case before.PFCMismatch && !r.PFCMismatch:
 		a.log(p, DCBX, "the PFC mismatch is over")
 	}
-	switch now := d.adopted; {
-	case now == was.adopted:
-	case now == adoption{}:
+	switch now := d.adopted; now {
+	case was.adopted:
+	case adoption{}:
 		a.log(p, DCBX, "back to the port's own settings")
 	default:
 		if now.hasPFC {

@@ -34,17 +34,14 @@ func lldpdu(chassis uint16, ttl byte, tlvs ...[]byte) []byte {
 var (
 	cnHeader  = []byte{0xfe, 6, 0, 0x80, 0xc2, 8}
 	pfcHeader = []byte{0xfe, 6, 0, 0x80, 0xc2, 11}
+	// readyTLV says that priority 5 is a CNPV, and ready.
+	readyTLV = []byte{0xfe, 6, 0, 0x80, 0xc2, 8, 0x20, 0x20}
 	// etsTLV recommends queue 1, with 75%, for priority 2, and queue 0, with 25%, for the rest.
 	etsTLV = []byte{0xfe, 25, 0, 0x80, 0xc2, 10, 0, 0, 0x10, 0, 0, 25, 75, 0, 0, 0, 0, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0}
 )
 
-func cnTLV(cnpv int, ready ...int) []byte {
-	return append(slices.Clone(cnHeader), bits(cnpv), bits(ready...))
-}
-
-func pfcTLV(willing bool, priorities ...int) []byte {
-	return append(slices.Clone(pfcHeader), map[bool]byte{false: 8, true: 0x88}[willing], bits(priorities...))
-}
+// pfcTLV is that of a port that is not willing.
+func pfcTLV(priorities ...int) []byte { return append(slices.Clone(pfcHeader), 8, bits(priorities...)) }
 
 // lastByte returns the second byte of a TLV's two: a CN TLV's Ready bits, or a PFC TLV's priorities.
 func lastByte(frame, header []byte) byte {
