@@ -309,3 +309,17 @@ func TestCloneIsIndependent(t *testing.T) {
 	c.run(11*sec, 10*sec)
 	c.lastSent(system(1))
 }
+
+func TestACrowdOutlivesARestart(t *testing.T) {
+	one := config(func(c *lldp.Config) { c.MaxNeighbours = 1 })
+	before := newBench(t, one)
+	before.hear(system(2))
+	before.hear(lasting(3, 10*sec))
+
+	after := newBench(t, one)
+	after.Restore(0, before.Save(4*sec))
+	after.Advance(5 * sec)
+	equal(t, "too many, within the refused one's TTL", after.TooMany(), true)
+	after.Advance(6 * sec)
+	equal(t, "too many, after it", after.TooMany(), false)
+}

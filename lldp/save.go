@@ -12,14 +12,18 @@ type SavedNeighbour struct {
 	Remaining time.Duration `json:"remaining"` // how much of its TTL was left
 }
 
-// Save returns the neighbours that are alive at now. The result is the
-// caller's. The counters and [Port.TooMany] are not saved.
+// Save returns the neighbours that are alive at now, and one with no frame to
+// stand for those behind [Port.TooMany]. The result is the caller's. The counters
+// are not saved.
 func (p *Port) Save(now time.Duration) []SavedNeighbour {
 	var saved []SavedNeighbour
 	for i := range p.neighbours {
 		if left := p.neighbours[i].Expires - now; left > 0 {
 			saved = append(saved, SavedNeighbour{slices.Concat(p.frames[i], appendHeader(nil, typeEnd, 0)), left})
 		}
+	}
+	if p.TooMany() && p.tooManyUntil > now {
+		saved = append(saved, SavedNeighbour{Remaining: p.tooManyUntil - now})
 	}
 	return saved
 }
@@ -36,6 +40,9 @@ func (p *Port) Restore(now time.Duration, saved []SavedNeighbour) {
 		return
 	}
 	for _, s := range saved {
+		if len(s.Frame) == 0 && s.Remaining > 0 {
+			p.refuseUntil(after(now, s.Remaining))
+		}
 		if !forAgent(s.Frame) {
 			continue
 		}

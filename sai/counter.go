@@ -32,13 +32,22 @@ const (
 )
 
 // RxPFC counts a port's received PFC frames that name a priority.
-func RxPFC(p units.Priority) Counter { return "rx-pfc-" + Counter('0'+p) }
+func RxPFC(p units.Priority) Counter { return rxPFC[p] }
 
 // TxPFC counts a port's sent PFC frames that name a priority.
-func TxPFC(p units.Priority) Counter { return "tx-pfc-" + Counter('0'+p) }
+func TxPFC(p units.Priority) Counter { return txPFC[p] }
 
 // PausedNanoseconds is how long a port's neighbour has had a priority paused.
-func PausedNanoseconds(p units.Priority) Counter { return "paused-ns-" + Counter('0'+p) }
+func PausedNanoseconds(p units.Priority) Counter { return paused[p] }
+
+var rxPFC, txPFC, paused = byPriority("rx-pfc-"), byPriority("tx-pfc-"), byPriority("paused-ns-")
+
+func byPriority(prefix Counter) (all [units.Priorities]Counter) {
+	for p := range all {
+		all[p] = prefix + Counter(rune('0'+p))
+	}
+	return all
+}
 
 // Sample is the counters of one object. One that the chip lacks is absent, not zero.
 type Sample struct {

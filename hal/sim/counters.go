@@ -59,12 +59,11 @@ func (d *Device) counters(key sai.Key) values {
 }
 
 func portCounters(s asicsim.PortStats) values {
-	v := values{
-		sai.RxFrames: uint64(s.RxFrames), sai.RxBytes: uint64(s.RxBytes),
-		sai.TxFrames: uint64(s.TxFrames), sai.TxBytes: uint64(s.TxBytes),
-		sai.RxPause: uint64(s.Pauses.Received.Link), sai.TxPause: uint64(s.Pauses.Sent.Link),
-		sai.DropFrames: uint64(s.Discards()), sai.RemappedFrames: uint64(s.Remapped),
-	}
+	v := make(values, 8+3*units.Priorities)
+	v[sai.RxFrames], v[sai.RxBytes] = uint64(s.RxFrames), uint64(s.RxBytes)
+	v[sai.TxFrames], v[sai.TxBytes] = uint64(s.TxFrames), uint64(s.TxBytes)
+	v[sai.RxPause], v[sai.TxPause] = uint64(s.Pauses.Received.Link), uint64(s.Pauses.Sent.Link)
+	v[sai.DropFrames], v[sai.RemappedFrames] = uint64(s.Discards()), uint64(s.Remapped)
 	for p := range units.AllPriorities.All() {
 		v[sai.RxPFC(p)] = uint64(s.Pauses.Received.ByPriority[p])
 		v[sai.TxPFC(p)] = uint64(s.Pauses.Sent.ByPriority[p])

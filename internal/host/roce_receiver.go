@@ -44,7 +44,8 @@ func (r *roceReceiver) receive(now vtime.Time, ecn wire.ECN, udp wire.UDP, lengt
 	if ecn == wire.CE && now >= r.quietUntil {
 		r.sendCNP(now)
 	}
-	switch ahead := bth.PSN().Sub(r.expected); {
+	ahead := bth.PSN().Sub(r.expected)
+	switch {
 	case ahead == 0:
 		r.expected++
 		r.naked = false
@@ -59,7 +60,9 @@ func (r *roceReceiver) receive(now vtime.Time, ecn wire.ECN, udp wire.UDP, lengt
 		}
 		return
 	}
-	if bth.AckReq() { // of a duplicate too, whose first ACK may have been lost
+	// A duplicate is always answered: the sender has not heard how far it got, and
+	// the frames that ask may be just those that never arrive.
+	if bth.AckReq() || ahead < 0 {
 		r.sendACK(now, wire.Acked, r.expected-1)
 	}
 }

@@ -64,11 +64,6 @@ func drawScenario(t *rapid.T, capture string) string {
 			options := "timeout: 100us, payload: " + one("1000", "200", "1400")
 			switch transport {
 			case "dcqcn":
-				// Under a flood, a small buffer may pass only the first few frames of each try. If none
-				// of them asks for an answer, no bridge learns the receiver's address and the flood never ends.
-				if forwarding == "bridged" {
-					options += ", ack-every: 1"
-				}
 			case "qcn":
 				options = "frame-size: " + one("100", "1500")
 			case "raw":

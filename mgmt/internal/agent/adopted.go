@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/weir-nos/weir/lldp"
 	"github.com/weir-nos/weir/lldp/dcbx"
 	"github.com/weir-nos/weir/mgmt/internal/config"
 	"github.com/weir-nos/weir/sai"
@@ -28,4 +30,31 @@ func (c *compiler) adoptETS(p *port, tables *dcbx.Tables) {
 		return key
 	}
 	p.object.ClassToQueue, p.object.PriorityToQueue = bind(sai.ClassToQueue, byClass), bind(sai.PriorityToQueue, byPriority)
+}
+
+// negotiate applies DCBX's rules, and turns down a recommendation that no chip could follow.
+func negotiate(cfg *config.Config, port *config.Port, mac units.MAC, agent *lldp.Port) dcbx.Result {
+	own, neighbours := configuredDCBX(cfg, port), agent.Neighbours()
+	if agent.TooMany() { // there are several, however few are remembered
+		neighbours = nil
+	}
+	r := dcbx.Negotiate(own, mac, neighbours)
+	if !r.ETSAdopted {
+		return r
+	}
+	queues := map[units.Class]units.Queue{}
+	for priority := range units.AllPriorities.All() {
+		var err error
+		class, queue := lookUp(cfg.Maps.PCPToClass[port.Maps.PCPToClass], priority), r.ETS.Queue[priority]
+		if other, ok := queues[class]; ok && other != queue {
+			err = fmt.Errorf("the ETS recommendation puts class %d in two queues", class)
+		} else if a := r.ETS.Algorithm[queue]; a != dcbx.Strict && a != dcbx.ETS {
+			err = fmt.Errorf("the ETS recommendation makes queue %d neither strict nor weighted", queue)
+		}
+		if queues[class] = queue; err != nil {
+			r.ETS, r.ETSAdopted, r.Malformed = own.ETS.Tables, false, errors.Join(r.Malformed, err)
+			break
+		}
+	}
+	return r
 }

@@ -49,6 +49,15 @@ func TestWillingPortSharesItsLinkAsRecommended(t *testing.T) {
 	}
 }
 
+func TestRecommendationThatSplitsAClassIsIgnored(t *testing.T) {
+	r := newRig(t, "generic").start(`
+maps: {pcp-to-class: {one: {0..7: 0}}}
+ports: {all: {maps: {pcp-to-class: one}, dcbx: {willing-ets: true}}}`)
+	r.hear(0, lldpdu(1, 120, etsTLV))
+	equal(t, "adopted and calls", []any{r.agent.Status("eth1").DCBX.ETSAdopted, r.calls}, []any{false, 0})
+	r.wantLogged(1, agent.DCBX, "class 0 in two queues")
+}
+
 func TestTwoWillingPortsTakeTheLowerAddressesPriorities(t *testing.T) {
 	low, high := newRigOf(t, "generic", 1, ports...).start(willing("3")), newRigOf(t, "generic", 2, ports...).start(willing("4"))
 	for range 10 {

@@ -68,7 +68,7 @@ func (a *Agent) decide(cfg *config.Config, p *portState) decision {
 	d.why = defend(cfg, p.name, caps, cnd.PeerOf(p.lldp))
 	d.defenses = modes(&d.why)
 	if port.DCBX.Enabled {
-		d.dcbx = dcbx.Negotiate(configuredDCBX(cfg, &port), caps.MAC, p.lldp.Neighbours())
+		d.dcbx = negotiate(cfg, &port, caps.MAC, p.lldp)
 		if d.adopted = offer(&d.dcbx); d.adopted == p.refused {
 			d.decline(cfg, p.name)
 		}

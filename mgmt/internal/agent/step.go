@@ -127,7 +127,7 @@ func (a *Agent) advertise(ctx context.Context) (err error) {
 			p.stale = false
 			err = errors.Join(err, p.lldp.SetLocal(a.now, a.localPDU(p)))
 		}
-		if data := p.lldp.Transmit(a.now); data != nil {
+		for data := p.lldp.Transmit(a.now); data != nil; data = p.lldp.Transmit(a.now) {
 			frames = append(frames, sai.Frame{Port: p.key, Data: data})
 		}
 	}
