@@ -20,6 +20,7 @@ type Saved map[sai.PortKey]SavedPort
 type SavedPort struct {
 	Neighbours    []lldp.SavedNeighbour // with the lifetime that each has left
 	Stopped, Down bool
+	Declined      bool // the chip had no room for what the neighbour offers
 	Storm         [units.Priorities]bool
 	Storms        [units.Priorities]int64
 }
@@ -29,7 +30,7 @@ func (a *Agent) Save(now time.Duration) Saved {
 	saved := Saved{}
 	for _, p := range a.ports {
 		status := a.Status(p.key)
-		saved[p.key] = SavedPort{p.lldp.Save(now), p.stopped, p.down, status.Storm, status.Storms}
+		saved[p.key] = SavedPort{p.lldp.Save(now), p.stopped, p.down, p.held.declined, status.Storm, status.Storms}
 	}
 	return saved
 }
@@ -45,7 +46,7 @@ func (a *Agent) Restore(now time.Duration, saved Saved, events []sai.Event) {
 	a.ports = slices.SortedFunc(maps.Values(a.byKey), func(p, q *portState) int { return doc.CompareNames(p.name, q.name) })
 	for _, p := range a.ports {
 		s := saved[p.key]
-		p.stopped, p.down = s.Stopped, s.Down || len(s.Neighbours) > 0
+		p.stopped, p.down, p.held.declined = s.Stopped, s.Down || len(s.Neighbours) > 0, s.Declined
 		for queue := range p.watches {
 			p.watches[queue] = watch{storm: s.Storm[queue], storms: s.Storms[queue]}
 		}

@@ -118,7 +118,9 @@ func (a *Agent) noteNeighbours(p *portState) {
 	if len(changes) == 0 && crowded == p.crowded {
 		return
 	}
-	p.crowded = crowded
+	if p.crowded = crowded; len(p.lldp.Neighbours()) == 0 {
+		p.refused = adoption{} // there may be room by the time that it is offered again
+	}
 	for _, c := range changes {
 		p.cause = c.Cause.String()
 		a.log(p, Neighbours, "neighbour %v port %v: %v", c.Chassis, c.Port, c.Cause)
@@ -142,7 +144,7 @@ func (a *Agent) advertise(ctx context.Context) (err error) {
 			p.stale = false
 			err = errors.Join(err, p.lldp.SetLocal(a.now, a.localPDU(p)))
 		}
-		if data := p.lldp.Transmit(a.now); data != nil {
+		for data := p.lldp.Transmit(a.now); data != nil; data = p.lldp.Transmit(a.now) {
 			frames = append(frames, sai.Frame{Port: p.key, Data: data})
 		}
 	}
