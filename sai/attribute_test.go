@@ -43,6 +43,7 @@ var examples = []struct {
 	{sai.QoSMap{ID: dscpMap, Entries: make([]uint8, 64)}, nil, ids{"Entries": 1}},
 	{sai.WRED{ID: "w"}, nil, ids{"Green": 0, "Yellow": 4, "Red": 8, "Weight": 12}},
 	{sai.Scheduler{ID: "s"}, nil, ids{"Type": 0, "Weight": 1, "MinRate": 3, "MinBurst": 4, "MaxRate": 5, "MaxBurst": 6}},
+	{sai.Policer{ID: "p", Rate: 1, Burst: 1}, nil, ids{"Burst": 3, "Rate": 4}},
 	{sai.BufferPool{ID: inPool}, nil, ids{"Size": 2, "XOFFSize": 5}},
 	{
 		sai.BufferProfile{ID: inProfile}, keys{inPool},
@@ -53,7 +54,7 @@ var examples = []struct {
 		ids{
 			"Speed": 31, "AdminUp": 34, "PVID": 45, "MaxFrame": 54, "Pause": 58, "DefaultClass": 71, "PCPToClass": 72, "PCPToColour": 73,
 			"DSCPToClass": 74, "DSCPToColour": 75, "ClassToQueue": 76, "ClassToGroup": 79, "PriorityToGroup": 80, "PriorityToQueue": 81,
-			"Scheduler": 82, "ObeyPFC": 87, "SendPFC": 88, "Stopped": ext, "Trust": ext,
+			"Scheduler": 82, "ObeyPFC": 87, "SendPFC": 88, "Stopped": ext, "Trust": ext, "Lanes": 30, "FEC": ext, "AutoNeg": ext,
 		},
 	},
 	{sai.PriorityGroup{ID: sai.PriorityGroupKey{Port: eth1}, Profile: inProfile}, keys{eth1, inProfile}, ids{"Profile": 0}},
@@ -66,6 +67,14 @@ var examples = []struct {
 		sai.CongestionPoint{ID: sai.CongestionPointKey{Queue: sai.QueueKey{Port: eth1}}, SetPoint: 26000, SampleBase: 150000},
 		keys{sai.QueueKey{Port: eth1}}, ids{"SetPoint": ext, "Weight": ext, "SampleBase": ext, "MinHeader": ext},
 	},
+	{
+		sai.ReactionPoint{ID: sai.ReactionPointKey{Port: eth1}, TimeReset: units.Millisecond, ByteReset: 1, MaxRate: units.Gbps, MinKept: units.Whole, MinRate: 1},
+		keys{eth1},
+		ids{
+			"Mode": ext, "TimeReset": ext, "ByteReset": ext, "Threshold": ext, "MaxRate": ext,
+			"Additive": ext, "Hyper": ext, "Gain": ext, "MinKept": ext, "MinRate": ext,
+		},
+	},
 	{sai.VLAN{ID: 10}, nil, ids{"Learning": ext}},
 	{sai.VLANMember{ID: member}, keys{sai.VLANKey(10), eth1}, ids{"Tagged": 2}},
 	{sai.FDBEntry{ID: sai.FDBEntryKey{VLAN: 10}, Member: member}, keys{sai.VLANKey(10), member}, ids{"Member": 3}},
@@ -73,7 +82,7 @@ var examples = []struct {
 	{sai.Neighbour{ID: neighbour}, keys{routed}, ids{"MAC": 0}},
 	{sai.NextHopGroup{ID: "g", Members: []sai.NeighbourKey{neighbour}}, keys{neighbour}, ids{"Members": ext}},
 	{sai.Route{ID: subnet, Group: "g"}, keys{sai.NextHopGroupKey("g")}, ids{"Action": 0, "Via": 2, "Group": 2, "Attached": 2}},
-	{sai.Trap{ID: sai.TrapARP}, nil, ids{"Copy": 1}},
+	{sai.Trap{ID: sai.TrapARP, Policer: "p"}, keys{sai.PolicerKey("p")}, ids{"Copy": 1, "Policer": ext}},
 }
 
 func TestAttributesHaveSAIsIDs(t *testing.T) {

@@ -18,7 +18,7 @@ func testChip() *sai.Capabilities {
 	c := &sai.Capabilities{
 		Chip: "chip", Ports: map[sai.PortKey]units.Rate{eth1: 100 * units.Gbps}, Tables: map[sai.Kind]int{}, ECMPWidth: 1,
 		Buffer: sai.BufferCapabilities{Memory: units.MB, Cell: 100, CellOverhead: 30, Slices: 4},
-		CN:     sai.CNCapabilities{CNPVs: 7, Ports: map[sai.PortKey]bool{eth1: true}},
+		CN:     sai.CNCapabilities{Stations: map[sai.PortKey]bool{eth1: true}, CNPVs: 7, Ports: map[sai.PortKey]bool{eth1: true}},
 		WRED:   sai.WREDCapabilities{Step: 1000, Points: 3, Probabilities: []units.Fraction{0, 10 * percent, 25 * percent, units.Whole}},
 	}
 	for _, e := range examples {

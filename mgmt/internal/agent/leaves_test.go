@@ -54,7 +54,7 @@ var changes = map[string]string{
 // entries has the key, in everything, of each list whose entries hold several values.
 var entries = map[string][]string{
 	"wred": {"w"}, "pools": {"in"}, "profiles": {"p"}, "lookup": {"100G", "5m"}, "ports": {"eth1"}, "queues": {"3"}, "groups": {"3"}, "vlans": {"1"},
-	"priorities": {"5"},
+	"priorities": {"5"}, "reaction-points": {"5"},
 }
 
 // leaves calls visit with the path of each leaf. A list's key is "*".
@@ -110,7 +110,7 @@ func TestEveryLeafReachesTheChip(t *testing.T) {
 		if leaf := path[len(path)-1]; leaf == "hostname" || leaf == "description" {
 			return // these are for people
 		}
-		if ofProtocol(path) {
+		if ofProtocol(path) || ofHardware(path) {
 			return
 		}
 		layer, err := parse(change(changes, path))
@@ -185,7 +185,7 @@ func TestEveryProtocolLeafChangesBehaviour(t *testing.T) {
 	before := behaviour(t, "")
 	equal(t, "a second run", behaviour(t, ""), before)
 	leaves(schema.Switch(), nil, func(path []string) {
-		if !ofProtocol(path) {
+		if !ofProtocol(path) || ofHardware(path) {
 			return
 		}
 		text := strings.Replace(change(protocolChanges, path), "queues: {3:", "queues: {5:", 1)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weir-nos/weir/mgmt/internal/config"
+	"github.com/weir-nos/weir/mgmt/internal/doc"
 	"github.com/weir-nos/weir/sai"
 )
 
@@ -67,6 +68,8 @@ func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []st
 		return cnpvPath(k.Priority)
 	case sai.ReactionPointKey:
 		return []string{"ports", string(k.Port), "cn", "reaction-points", strconv.Itoa(int(k.Priority))}
+	case sai.SchedulerKey:
+		return schedulerPath(cfg, k)
 	case sai.PolicerKey:
 		return []string{"cpu-policer"}
 	case sai.CongestionPointKey:
@@ -111,4 +114,20 @@ func interfacePath(k sai.RouterInterfaceKey) []string {
 		return []string{"vlans", k.VLAN.String()}
 	}
 	return []string{"ports", string(k.Port)}
+}
+
+// schedulerPath returns the first queue that uses a scheduler, or else the first port with a shaper.
+func schedulerPath(cfg *config.Config, key sai.SchedulerKey) (path []string) {
+	for _, name := range slices.SortedFunc(maps.Keys(cfg.Ports), doc.CompareNames) {
+		p := cfg.Ports[name]
+		for i := range p.Queues {
+			if schedulerName(schedulerOf(&p.Queues[i])) == key {
+				return []string{"ports", name, "queues", strconv.Itoa(i)}
+			}
+		}
+		if path == nil && p.MaxRate != 0 {
+			path = []string{"ports", name, "max-rate"}
+		}
+	}
+	return path
 }

@@ -23,16 +23,7 @@ func (c *compiler) compileQueues() {
 	for _, p := range c.ports {
 		recovery := c.oper[p.object.ID].recovery
 		for i, q := range p.Queues {
-			s := sai.Scheduler{Type: schedulingTypes[q.Scheduling], MinRate: q.MinRate, MaxRate: q.MaxRate}
-			if s.Type != sai.Strict {
-				s.Weight = q.Weight
-			}
-			if s.MinRate != 0 {
-				s.MinBurst = q.Burst
-			}
-			if s.MaxRate != 0 {
-				s.MaxBurst = q.Burst
-			}
+			s := schedulerOf(&q)
 			if schedulers[s] == "" {
 				schedulers[s] = c.scheduler(s)
 			}
@@ -48,8 +39,28 @@ func (c *compiler) compileQueues() {
 	}
 }
 
-// scheduler names a scheduler by its values, so that equal queues share one.
+func schedulerOf(q *config.Queue) sai.Scheduler {
+	s := sai.Scheduler{Type: schedulingTypes[q.Scheduling], MinRate: q.MinRate, MaxRate: q.MaxRate}
+	if s.Type != sai.Strict {
+		s.Weight = q.Weight
+	}
+	if s.MinRate != 0 {
+		s.MinBurst = q.Burst
+	}
+	if s.MaxRate != 0 {
+		s.MaxBurst = q.Burst
+	}
+	return s
+}
+
 func (c *compiler) scheduler(s sai.Scheduler) sai.SchedulerKey {
+	s.ID = schedulerName(s)
+	c.state.Put(s)
+	return s.ID
+}
+
+// schedulerName names a scheduler by its values, so that equal queues share one.
+func schedulerName(s sai.Scheduler) sai.SchedulerKey {
 	name := "strict"
 	for text, t := range schedulingTypes {
 		if t == s.Type && t != sai.Strict {
@@ -62,9 +73,7 @@ func (c *compiler) scheduler(s sai.Scheduler) sai.SchedulerKey {
 	if s.MaxRate != 0 {
 		name += fmt.Sprintf("-max-%v-%v", s.MaxRate, s.MaxBurst)
 	}
-	s.ID = sai.SchedulerKey(name)
-	c.state.Put(s)
-	return s.ID
+	return sai.SchedulerKey(name)
 }
 
 // wred makes a profile for a queue that can get so deep. One given in bytes
