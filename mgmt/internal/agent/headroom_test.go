@@ -34,7 +34,7 @@ func TestHeadroomHoldsFramesOfEverySize(t *testing.T) {
 		)
 		takes := func(size int64) int64 { return (size + overhead + cell - 1) / cell * cell }
 		longest := mtu + 22
-		window := (longest + 20) + (64 + 20) + (2*cable+peer)*gbps/8
+		window := (longest + 20) + (64 + 20) + ((2*cable+peer)*gbps+7)/8
 		var worst int64
 		for size := int64(64); size <= longest; size++ {
 			// One frame fills the group, whole ones follow, and a last begins as the window ends.
