@@ -26,8 +26,10 @@ func Plan(caps *sai.Capabilities, have, want sai.State) ([]sai.Op, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := planner{caps: caps, now: make(sai.State, max(len(have), len(want))), want: want}
-	maps.Copy(p.now, have)
+	p := planner{caps: caps, now: maps.Clone(have), want: want, byKind: objects}
+	if len(have) == 0 {
+		p.now = make(sai.State, len(want))
+	}
 	obsolete := sai.State{}
 	for k, o := range have {
 		if want[k] == nil {
@@ -35,14 +37,13 @@ func Plan(caps *sai.Capabilities, have, want sai.State) ([]sai.Op, error) {
 		}
 	}
 	p.obsolete = sorted(obsolete)
-	for _, o := range objects {
-		p.byKind[o.Key().Kind()] = append(p.byKind[o.Key().Kind()], o)
-	}
+	inOrder(p.byKind[sai.KindPort])
 
 	p.quietenPorts()
 	if err := p.makeRoom(); err != nil {
 		return nil, err
 	}
+	p.narrow()
 	p.each(p.reach, sai.KindSwitch, sai.KindScheduler, sai.KindPolicer)
 	p.each(p.reachWRED, sai.KindWRED)
 	p.each(p.create, sai.KindQoSMap, sai.KindBufferPool, sai.KindBufferProfile, sai.KindPort)
@@ -63,9 +64,21 @@ type planner struct {
 	caps     *sai.Capabilities
 	now      sai.State // after the operations so far
 	want     sai.State
-	byKind   [sai.KindTrap + 1][]sai.Object // of want, in order
-	obsolete []sai.Object                   // what has to go, in order
+	byKind   *byKind      // of want; after narrow, only what is still to do
+	obsolete []sai.Object // what has to go, in order
 	ops      []sai.Op
+}
+
+// narrow passes over what the chip already holds, which in a small change is nearly all, and puts the rest in order.
+func (p *planner) narrow() {
+	for kind, objects := range p.byKind {
+		p.byKind[kind] = inOrder(slices.DeleteFunc(objects, p.holds))
+	}
+}
+
+func (p *planner) holds(o sai.Object) bool {
+	old := p.now[o.Key()]
+	return old != nil && len(sai.Changed(old, o)) == 0
 }
 
 func (p *planner) each(step func(sai.Object), kinds ...sai.Kind) {

@@ -2,6 +2,7 @@ package hal
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/weir-nos/weir/sai"
@@ -10,15 +11,23 @@ import (
 
 // sorted returns a state's objects by kind and then by name, so that plans and
 // errors are the same on every run.
-func sorted(s sai.State) []sai.Object {
+func sorted(s sai.State) []sai.Object { return inOrder(unsorted(s)) }
+
+func unsorted(s sai.State) []sai.Object {
+	return slices.AppendSeq(make([]sai.Object, 0, len(s)), maps.Values(s))
+}
+
+// inOrder sorts objects in place, and returns them.
+func inOrder(objects []sai.Object) []sai.Object {
 	type entry struct {
 		kind   sai.Kind
 		name   string
 		object sai.Object
 	}
-	entries := make([]entry, 0, len(s))
-	for k, o := range s {
-		entries = append(entries, entry{k.Kind(), k.String(), o})
+	entries := make([]entry, len(objects))
+	for i, o := range objects {
+		k := o.Key()
+		entries[i] = entry{k.Kind(), k.String(), o}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		if a.kind != b.kind {
@@ -26,19 +35,28 @@ func sorted(s sai.State) []sai.Object {
 		}
 		return cmp.Compare(a.name, b.name)
 	})
-	objects := make([]sai.Object, len(entries))
 	for i, e := range entries {
 		objects[i] = e.object
 	}
 	return objects
 }
 
+// byKind holds objects under their kinds.
+type byKind [sai.KindTrap + 1][]sai.Object
+
 // admit rounds a state and checks that the chip can hold it. It returns the
-// rounded state, and its objects in order.
-func admit(caps *sai.Capabilities, want sai.State) (sai.State, []sai.Object, error) {
-	objects, rounded, counts := sorted(want), make(sai.State, len(want)), map[sai.Kind]int{}
-	lanes := map[sai.Lane]sai.PortKey{}
-	for i, o := range objects {
+// rounded state, and its objects in no order.
+func admit(caps *sai.Capabilities, want sai.State) (sai.State, *byKind, error) {
+	rounded, objects, err := admitEach(caps, want, unsorted(want))
+	if err != nil { // sorting is dear, and only decides which refusal comes first
+		return admitEach(caps, want, sorted(want))
+	}
+	return rounded, objects, nil
+}
+
+func admitEach(caps *sai.Capabilities, want sai.State, objects []sai.Object) (sai.State, *byKind, error) {
+	rounded, kinds, lanes := maps.Clone(want), new(byKind), map[sai.Lane]sai.PortKey{}
+	for _, o := range objects {
 		// Checking comes first, since rounding could hide a min above its max.
 		if err := caps.Check(o); err != nil {
 			return nil, nil, err
@@ -63,16 +81,17 @@ func admit(caps *sai.Capabilities, want sai.State) (sai.State, []sai.Object, err
 		if m, ok := o.(sai.VLANMember); ok && want[sai.RouterInterfaceKey{Port: m.ID.Port}] != nil {
 			return nil, nil, sai.Errorf(k, sai.ErrInvalid, "the port is routed")
 		}
-		objects[i] = caps.Round(o)
-		rounded[k] = objects[i]
-		counts[k.Kind()]++
+		if r := caps.Round(o); len(sai.Changed(o, r)) > 0 {
+			o, rounded[k] = r, r
+		}
+		kinds[k.Kind()] = append(kinds[k.Kind()], o)
 	}
-	for _, o := range slices.Backward(objects) {
-		if k := o.Key(); counts[k.Kind()] > caps.Tables[k.Kind()] {
-			return nil, nil, sai.Errorf(k, sai.ErrTableFull, "it is one of %d, but %s holds %d", counts[k.Kind()], caps.Chip, caps.Tables[k.Kind()])
+	for kind, all := range slices.Backward(kinds[:]) {
+		if limit := caps.Tables[sai.Kind(kind)]; len(all) > max(limit, 0) {
+			return nil, nil, sai.Errorf(all[len(all)-1].Key(), sai.ErrTableFull, "it is one of %d, but %s holds %d", len(all), caps.Chip, limit)
 		}
 	}
-	return rounded, objects, checkMemory(caps, rounded, objects)
+	return rounded, kinds, checkMemory(caps, rounded, kinds)
 }
 
 // profileOf returns the buffer profile of a group or a queue, and the zero value for any other object.
@@ -87,7 +106,7 @@ func profileOf(s sai.State, o sai.Object) sai.BufferProfile {
 }
 
 // checkMemory checks what groups and queues reserve. Pools overlap, so their sizes are not summed.
-func checkMemory(caps *sai.Capabilities, s sai.State, objects []sai.Object) error {
+func checkMemory(caps *sai.Capabilities, s sai.State, objects *byKind) error {
 	var (
 		total    units.Bytes
 		greatest sai.BufferProfile
@@ -95,12 +114,12 @@ func checkMemory(caps *sai.Capabilities, s sai.State, objects []sai.Object) erro
 		byPool   = map[sai.BufferPoolKey]units.Bytes{}
 		headroom = map[sai.PortKey]units.Bytes{}
 	)
-	for _, o := range objects {
+	for _, o := range slices.Concat(objects[sai.KindPriorityGroup], objects[sai.KindQueue]) {
 		profile := profileOf(s, o)
 		if total += profile.Reserved; profile.Reserved > greatest.Reserved {
 			greatest, greedy = profile, o.Key()
 		}
-		if g, ok := o.(sai.PriorityGroup); ok {
+		if g, ok := o.(sai.PriorityGroup); ok && profile.Reserved|profile.XOFF != 0 {
 			byPool[profile.ID.Pool] += profile.Reserved
 			if sai.Get[sai.BufferPool](s, profile.ID.Pool).XOFFSize == 0 {
 				headroom[g.ID.Port] += profile.XOFF
@@ -112,7 +131,7 @@ func checkMemory(caps *sai.Capabilities, s sai.State, objects []sai.Object) erro
 		return sai.Errorf(greedy, sai.ErrNoResources, "reserves and headroom need %d bytes in all, and %s has %d; the largest is this one's, at %d",
 			total, caps.Chip, buffer.Memory, greatest.Reserved)
 	}
-	for _, o := range objects {
+	for _, o := range slices.Concat(objects[sai.KindBufferPool], objects[sai.KindPort]) {
 		switch o := o.(type) {
 		case sai.BufferPool:
 			if buffer.PoolHoldsReserves && byPool[o.ID] > o.Size {

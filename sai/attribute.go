@@ -2,6 +2,7 @@ package sai
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"sync"
 )
@@ -23,6 +24,8 @@ const Extension = -1
 type description struct {
 	attributes []Attribute
 	references [][]int // paths of the fields that hold a key, or a slice of keys
+	// sparse returns the same struct, tagged so that JSON leaves out attributes that are zero.
+	sparse func() reflect.Type
 }
 
 var descriptions sync.Map // of reflect.Type to *description
@@ -31,9 +34,8 @@ func describe(t reflect.Type) *description {
 	if d, ok := descriptions.Load(t); ok {
 		return d.(*description)
 	}
-	d := new(description)
-	for i := range t.NumField() {
-		f := t.Field(i)
+	d, fields := new(description), slices.Collect(t.Fields())
+	for i, f := range fields {
 		if f.Name == "ID" {
 			for j := 0; f.Type.Kind() == reflect.Struct && j < f.Type.NumField(); j++ {
 				d.noteReference(f.Type.Field(j).Type, i, j)
@@ -46,7 +48,9 @@ func describe(t reflect.Type) *description {
 		}
 		d.attributes = append(d.attributes, Attribute{Name: f.Name, ID: id, field: i})
 		d.noteReference(f.Type, i)
+		fields[i].Tag = `json:",omitzero"`
 	}
+	d.sparse = sync.OnceValue(func() reflect.Type { return reflect.StructOf(fields) })
 	descriptions.Store(t, d)
 	return d
 }
@@ -80,9 +84,10 @@ func Changed(a, b Object) []Attribute {
 
 // References returns the keys of the objects that o needs, in its key or its attributes.
 func References(o Object) []Key {
-	var keys []Key
 	v := reflect.ValueOf(o)
-	for _, path := range describe(v.Type()).references {
+	paths := describe(v.Type()).references
+	keys := slices.Grow([]Key(nil), len(paths))
+	for _, path := range paths {
 		switch f := v.FieldByIndex(path); {
 		case f.Kind() == reflect.Slice:
 			for i := range f.Len() {
@@ -91,6 +96,9 @@ func References(o Object) []Key {
 		case !f.IsZero():
 			keys = append(keys, f.Interface().(Key))
 		}
+	}
+	if len(keys) == 0 {
+		return nil
 	}
 	return keys
 }

@@ -2,11 +2,12 @@ package sai
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
+	"sync"
 )
 
 // Keys, objects and what holds them have one JSON form, which is the plugin
@@ -82,59 +83,122 @@ func (k *AnyKey) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-type anyObject struct{ Object }
-
-func (o anyObject) MarshalJSON() ([]byte, error) {
-	v := reflect.ValueOf(o.Object)
-	out, err := json.Marshal(o.Key())
-	out = fmt.Appendf(nil, `{"%v":{"ID":%s`, o.Key().Kind(), out)
-	for _, attr := range Attributes(o.Object) {
-		if f := v.Field(attr.field); !f.IsZero() && err == nil {
-			var value []byte
-			value, err = json.Marshal(f.Interface())
-			out = fmt.Appendf(out, `,"%s":%s`, attr.Name, value)
-		}
-	}
-	return append(out, "}}"...), err
+// appendObject appends an object's JSON form.
+func appendObject(out []byte, o Object) ([]byte, error) {
+	v := reflect.ValueOf(o)
+	fields, err := json.Marshal(v.Convert(describe(v.Type()).sparse()).Interface())
+	out = append(append(out, `{"`...), o.Key().Kind().String()...)
+	return append(append(append(out, `":`...), fields...), '}'), err
 }
+
+// anyObject reads an object in two steps, its kind and then its fields, and so can say what is wrong with it.
+type anyObject struct{ Object }
 
 func (o *anyObject) UnmarshalJSON(data []byte) (err error) {
 	o.Object, err = decode(data, func(o Object) Object { return o })
 	return err
 }
 
-type jsonOp struct {
-	Old anyObject `json:",omitzero"`
-	New anyObject `json:",omitzero"`
+// A union is a struct with a pointer to each kind of object, under the kind's
+// name. It reads sound objects in one step, several times as fast as [anyObject].
+var unions = sync.OnceValue(func() (types struct{ op, list reflect.Type }) {
+	fields := make([]reflect.StructField, len(objectTypes))
+	for i, o := range objectTypes {
+		t := reflect.TypeOf(o)
+		fields[i] = reflect.StructField{Name: t.Name(), Type: reflect.PointerTo(t), Tag: reflect.StructTag(`json:"` + o.Key().Kind().String() + `"`)}
+	}
+	union := reflect.PointerTo(reflect.StructOf(fields))
+	types.op = reflect.StructOf([]reflect.StructField{{Name: "Old", Type: union}, {Name: "New", Type: union}})
+	types.list = reflect.SliceOf(union)
+	return types
+})
+
+// decodeStrictly reads data into a new value of type t, and reports whether it had a place for all of it.
+func decodeStrictly(data []byte, t reflect.Type) (reflect.Value, bool) {
+	into, decoder := reflect.New(t), json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return into.Elem(), decoder.Decode(into.Interface()) == nil
+}
+
+// objectIn returns the object in a union, or nil for a nil union. It is not ok unless there is just one.
+func objectIn(union reflect.Value) (o Object, ok bool) {
+	if union.IsNil() {
+		return nil, true
+	}
+	members, n := union.Elem(), 0
+	for i := range members.NumField() {
+		if member := members.Field(i); !member.IsNil() {
+			o, n = member.Elem().Interface().(Object), n+1
+		}
+	}
+	return o, n == 1
 }
 
 // MarshalJSON implements [json.Marshaler].
-func (op Op) MarshalJSON() ([]byte, error) {
-	return json.Marshal(jsonOp{anyObject{op.Old}, anyObject{op.New}})
+func (op Op) MarshalJSON() (out []byte, err error) {
+	out = append(make([]byte, 0, 512), '{')
+	if op.Old != nil {
+		if out, err = appendObject(append(out, `"Old":`...), op.Old); op.New != nil {
+			out = append(out, ',')
+		}
+	}
+	if op.New != nil && err == nil {
+		out, err = appendObject(append(out, `"New":`...), op.New)
+	}
+	return append(out, '}'), err
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (op *Op) UnmarshalJSON(data []byte) error {
-	var in jsonOp
+	if in, ok := decodeStrictly(data, unions().op); ok {
+		before, oldOK := objectIn(in.Field(0))
+		after, newOK := objectIn(in.Field(1))
+		if oldOK && newOK {
+			op.Old, op.New = before, after
+			return nil
+		}
+	}
+	var in struct{ Old, New anyObject }
 	err := json.Unmarshal(data, &in)
 	op.Old, op.New = in.Old.Object, in.New.Object
 	return err
 }
 
 // MarshalJSON writes a list of the objects, by kind and name.
-func (s State) MarshalJSON() ([]byte, error) {
-	objects := make([]anyObject, 0, len(s))
-	for _, k := range slices.SortedFunc(maps.Keys(s), CompareKeys) {
-		objects = append(objects, anyObject{s[k]})
+func (s State) MarshalJSON() (out []byte, err error) {
+	type entry struct {
+		kind   Kind
+		name   string
+		object Object
 	}
-	return json.Marshal(objects)
+	entries := make([]entry, 0, len(s))
+	for k, o := range s {
+		entries = append(entries, entry{k.Kind(), k.String(), o})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name)) })
+	out = append(out, '[')
+	for i, e := range entries {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if out, err = appendObject(out, e.object); err != nil {
+			return nil, err
+		}
+	}
+	return append(out, ']'), nil
 }
 
 // UnmarshalJSON reads a list of objects.
 func (s *State) UnmarshalJSON(data []byte) error {
-	var objects []anyObject
-	if err := json.Unmarshal(data, &objects); err != nil {
-		return err
+	list, ok := decodeStrictly(data, unions().list)
+	objects := make([]anyObject, list.Len())
+	for i := 0; ok && i < len(objects); i++ {
+		objects[i].Object, ok = objectIn(list.Index(i))
+	}
+	if !ok {
+		if err := json.Unmarshal(data, &objects); err != nil {
+			return err
+		}
 	}
 	*s = make(State, len(objects))
 	for _, o := range objects {
