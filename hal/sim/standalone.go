@@ -15,6 +15,7 @@ import (
 	"github.com/weir-nos/weir/internal/vtime"
 	"github.com/weir-nos/weir/internal/wire"
 	"github.com/weir-nos/weir/sai"
+	"github.com/weir-nos/weir/sai/saitest"
 	"github.com/weir-nos/weir/sai/units"
 )
 
@@ -68,6 +69,22 @@ func NewRig(settings map[string]string) (*Rig, error) {
 		return nil, fmt.Errorf("%w: ports is %q, and %s has from 1 to %d", sai.ErrInvalid, r.settings["ports"], r.profile.Name, r.profile.Ports)
 	}
 	return r, nil
+}
+
+// Required returns the conformance checks that the rig's drivers must pass. It
+// goes by the chip's profile, not by what a driver claims.
+func (r *Rig) Required() []string {
+	beyond := []string{"port/fec", "port/autoneg", "port/lanes", "port/breakout", "cn/reaction-point"}
+	if r.profile.CurvePoints <= 2 {
+		beyond = append(beyond, "wred/points")
+	}
+	if !r.profile.Averaging {
+		beyond = append(beyond, "wred/averaging")
+	}
+	if r.profile.CongestionPoints == asicsim.NoCP {
+		beyond = append(beyond, "cn/interior", "cn/congestion-point", "traffic/cnms")
+	}
+	return slices.DeleteFunc(saitest.Checks(), func(name string) bool { return slices.Contains(beyond, name) })
 }
 
 // Open is a [sai.OpenFunc]. It closes the driver before it, as if that one's

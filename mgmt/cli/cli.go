@@ -49,7 +49,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), importCommand(), versionCommand())
+	root.AddCommand(runCommand(), importCommand(), driverCommand(), versionCommand())
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {

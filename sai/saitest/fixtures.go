@@ -40,13 +40,6 @@ type addressPlan struct {
 
 func (s *session) has(k sai.Kind) bool { return s.caps.Tables[k] > 0 }
 
-// needs ends the check as unsupported if the chip lacks a feature.
-func (s *session) needs(f sai.Feature) {
-	if !s.caps.Has(f) {
-		s.skipf("%s does not support %s: %s", s.caps.Chip, f, s.caps.Lacks[f])
-	}
-}
-
 func (s *session) switchObject() sai.Switch {
 	return sai.Switch{RouterMAC: s.caps.MAC, FDBAgeing: 300 * units.Second, CNMPriority: 6}
 }

@@ -29,11 +29,13 @@ const (
 	ce     = 3
 )
 
+// frameSize is that of every packet, untagged and with its FCS.
+const frameSize units.Bytes = 1000
+
 const (
-	frameSize units.Bytes = 1000 // of every packet, untagged and with its FCS
-	fcsLen                = 4
-	shortest              = 60
-	protoUDP              = 17
+	fcsLen   = 4
+	shortest = 60
+	protoUDP = 17
 )
 
 var be = binary.BigEndian

@@ -12,6 +12,7 @@ var portChecks = []check{
 	{"switch/ecmp-seed", switchCycle(func(o *sai.Switch) { o.ECMPSeed = 7 })},
 
 	{"port", portCycle(func(p *sai.Port) { p.MaxFrame = 1422 }, func(p *sai.Port) { p.AdminUp = false })},
+	{"port/speed", portCycle(slowDown)},
 	{"port/fec", portCycle(func(p *sai.Port) { p.FEC = sai.FECReedSolomon }, func(p *sai.Port) { p.FEC = sai.FECNone })},
 	{"port/autoneg", portCycle(func(p *sai.Port) { p.AutoNeg = sai.AutoNegOn }, func(p *sai.Port) { p.AutoNeg = sai.AutoNegOff })},
 	{"port/stop", portCycle(func(p *sai.Port) { p.Stopped = true })},
@@ -28,11 +29,12 @@ var portChecks = []check{
 		s.put(m, sai.QoSMap{ID: m.ID, Entries: bentMap(sai.PCPToClass, 1, 0).Entries}, m)
 		s.putPorts(s.a, s.b)
 	})},
-	{"map/dscp", mapCycle(sai.DSCPToClass)},
-	{"map/pcp", mapCycle(sai.PCPToClass)},
-	{"map/colour", mapCycle(sai.PCPToColour, sai.DSCPToColour)},
-	{"map/queue", mapCycle(sai.ClassToQueue)},
-	{"map/group", mapCycle(sai.ClassToGroup)},
+	{"map/dscp", mapCycle(sai.TrustDSCP, sai.DSCPToClass)},
+	{"map/dscp-fallback", mapCycle(sai.TrustPCP, sai.DSCPToClass)},
+	{"map/pcp", mapCycle(sai.TrustPCP, sai.PCPToClass)},
+	{"map/colour", mapCycle(sai.TrustPCP, sai.PCPToColour, sai.DSCPToColour)},
+	{"map/queue", mapCycle(sai.TrustPCP, sai.ClassToQueue)},
+	{"map/group", mapCycle(sai.TrustPCP, sai.ClassToGroup)},
 
 	{"pfc", pfcCycle(func(s *session) { s.setPFC(s.a, 0, 0) })},
 	{"pfc/asymmetric", pfcCycle(func(s *session) { s.setPFC(s.a, units.SetOf(lossless), units.AllPriorities) })},
@@ -66,6 +68,16 @@ func portCycle(changes ...func(*sai.Port)) func(*session) string {
 	})
 }
 
+// slowDown picks a common speed, of at most half the port's own.
+func slowDown(p *sai.Port) {
+	for _, speed := range []units.Rate{100 * units.Gbps, 25 * units.Gbps, 10 * units.Gbps, units.Gbps, 100 * units.Mbps, 10 * units.Mbps} {
+		if speed <= p.Speed/2 {
+			p.Speed = speed
+			return
+		}
+	}
+}
+
 func portShaper(s *session) {
 	s.put(s.port(s.a))
 	shaper := plainScheduler()
@@ -76,9 +88,11 @@ func portShaper(s *session) {
 }
 
 // mapCycle binds a map that is not the plain one, and changes it while it is bound.
-func mapCycle(types ...sai.MapType) func(*session) string {
+func mapCycle(trust sai.Trust, types ...sai.MapType) func(*session) string {
 	return cycle(func(s *session) {
-		s.put(s.port(s.a))
+		p := s.port(s.a)
+		p.Trust = trust
+		s.put(p)
 		for _, t := range types {
 			s.bind(s.a, bentMap(t, 1, 2))
 			s.put(bentMap(t, 2, 1))

@@ -46,8 +46,16 @@ var qosChecks = []check{
 		s.put(pool)
 		edit(s, pool.ID, func(p *sai.BufferPool) { p.XOFFSize /= 2 })
 	})},
-	{"buffer/group", profileCycle(sai.Ingress, sai.Dynamic, func(p *sai.BufferProfile) { p.DynamicThreshold = -1 })},
-	{"buffer/queue", profileCycle(sai.Egress, sai.Dynamic, func(p *sai.BufferProfile) { p.DynamicThreshold = 1 })},
+	{"buffer/group", cycle(func(s *session) {
+		s.bindProfile(sai.Ingress, sai.Dynamic)
+		s.put(sai.PriorityGroup{ID: groupOf(s.a)})
+	})},
+	{"buffer/queue", cycle(func(s *session) {
+		s.bindProfile(sai.Egress, sai.Dynamic)
+		s.put(sai.Queue{ID: queueOf(s.a)})
+	})},
+	{"buffer/alpha", profileCycle(sai.Ingress, sai.Dynamic, func(p *sai.BufferProfile) { p.DynamicThreshold = -1 })},
+	{"buffer/extreme-alpha", profileCycle(sai.Egress, sai.Dynamic, func(p *sai.BufferProfile) { p.DynamicThreshold = 7 })},
 	{"buffer/headroom", profileCycle(sai.Ingress, sai.Dynamic, func(p *sai.BufferProfile) { p.XOFF, p.Reserved = p.XOFF/2, p.XOFF/2 })},
 	{"buffer/reserve", profileCycle(sai.Ingress, sai.Dynamic, func(p *sai.BufferProfile) { p.Reserved += 4 * units.KiB })},
 	{"buffer/resume-levels", profileCycle(sai.Ingress, sai.Dynamic, func(p *sai.BufferProfile) { p.XON, p.XONOffset = 4*units.KiB, 2*units.KiB })},
@@ -108,21 +116,24 @@ func schedulerCycle(shape func(o *sai.Scheduler, line units.Rate)) func(*session
 	})
 }
 
-// profileCycle binds a profile to a group or a queue, and changes it while it is bound.
+// profileCycle changes a profile while it is bound.
 func profileCycle(d sai.Direction, mode sai.ThresholdMode, change func(*sai.BufferProfile)) func(*session) string {
-	return cycle(func(s *session) {
-		s.putPorts(s.a)
-		s.put(s.pool(d))
-		profile := s.profile(d, mode)
-		if mode == sai.Static {
-			profile.StaticThreshold = s.pool(d).Size / 4
-		}
-		if d == sai.Ingress {
-			profile = s.headroomProfile()
-			s.put(profile, sai.PriorityGroup{ID: groupOf(s.a), Profile: profile.ID})
-		} else {
-			s.put(profile, sai.Queue{ID: queueOf(s.a), Profile: profile.ID})
-		}
-		edit(s, profile.ID, change)
-	})
+	return cycle(func(s *session) { edit(s, s.bindProfile(d, mode), change) })
+}
+
+// bindProfile gives a profile to a group or a queue of port a.
+func (s *session) bindProfile(d sai.Direction, mode sai.ThresholdMode) sai.BufferProfileKey {
+	s.putPorts(s.a)
+	s.put(s.pool(d))
+	profile := s.profile(d, mode)
+	var user sai.Object = sai.Queue{ID: queueOf(s.a), Profile: profile.ID}
+	if d == sai.Ingress {
+		profile.XOFF, profile.Reserved = s.headroomProfile().XOFF, s.headroomProfile().Reserved
+		user = sai.PriorityGroup{ID: groupOf(s.a), Profile: profile.ID}
+	}
+	if mode == sai.Static {
+		profile.StaticThreshold = s.pool(d).Size / 4
+	}
+	s.put(profile, user)
+	return profile.ID
 }

@@ -40,15 +40,15 @@ func (e *RecordingError) Unwrap() error { return e.Err }
 // It compares statuses, counts and states. It compares counters' values and
 // exercised frames only if both drivers are testable models, since only those
 // repeat exactly. Capabilities may differ, so that one driver's recording can be
-// tried on another. It never closes d: where the recording has a close, it
-// empties the chip if the recorded one was not Persistent and more calls follow.
+// tried on another. It never closes d. Where a driver that was not Persistent
+// was closed and opened again, it empties the chip, if it found it empty.
 func Replay(ctx context.Context, r io.Reader, d sai.Driver) error {
 	steps, err := readRecording(r)
 	if err != nil {
 		return err
 	}
-	p := player{session: &session{ctx: ctx, cfg: Config{Timeout: defaultTimeout}, driver: d}}
-	if row := p.attempt(func(s *session) string { s.caps = s.describe(); return "" }); row.Result == Failed {
+	p := &player{session: &session{ctx: ctx, cfg: Config{Timeout: defaultTimeout}, driver: d}}
+	if row := p.attempt(p.start); row.Result == Failed {
 		return errors.New(row.Why)
 	}
 	for i, step := range steps {
@@ -102,13 +102,19 @@ func readRecording(r io.Reader) (steps []*recorded, err error) {
 
 type player struct {
 	*session
-	was *sai.Capabilities // of the recorded driver, once it has been described
+	was      *sai.Capabilities // of the recorded driver, once it has been described
+	wasEmpty bool              // so all that the chip holds is the recording's
+}
+
+func (p *player) start(*session) string {
+	p.caps, p.wasEmpty = p.describe(), len(p.read()) == 0
+	return ""
 }
 
 // repeat makes one call, and returns how its result differs, or "".
 func (p *player) repeat(step *recorded, isLast bool) string {
 	if step.call.Call == callClose {
-		if !isLast && p.was != nil && !p.was.Persistent {
+		if !isLast && p.wasEmpty && p.was != nil && !p.was.Persistent {
 			p.sweep()
 		}
 		return ""

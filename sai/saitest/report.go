@@ -38,12 +38,12 @@ type Report struct {
 
 func notStarted(err error) Report {
 	r := Report{Err: err}
-	r.add("open", Failed, err.Error())
+	r.fail("open", err.Error())
 	return r
 }
 
-func (r *Report) add(name string, result Result, why string) {
-	r.Rows = append(r.Rows, Row{name, result, oneLine(why)})
+func (r *Report) fail(name, why string) {
+	r.Rows = append(r.Rows, Row{name, Failed, oneLine(why)})
 }
 
 // oneLine makes a driver's words safe for a table on a terminal.

@@ -83,12 +83,12 @@ func Run(ctx context.Context, cfg Config) Report {
 	for i, c := range checks {
 		report.Rows = append(report.Rows, s.run(c))
 		if why := s.obstacle(); why != "" {
-			report.add("stopped", Failed, fmt.Sprintf("%s; %d of %d checks ran", why, i+1, len(checks)))
+			report.fail("stopped", fmt.Sprintf("%s; %d of %d checks ran", why, i+1, len(checks)))
 			break
 		}
 	}
 	if row := s.attempt((*session).close); row.Result != Passed {
-		report.add("close", Failed, row.Why)
+		report.fail("close", row.Why)
 	}
 	report.enforce(&cfg, s.obstacle() != "")
 	return report
@@ -107,7 +107,7 @@ func (r *Report) enforce(cfg *Config, stopped bool) {
 	known := Checks()
 	for _, only := range cfg.Only {
 		if !slices.ContainsFunc(known, func(name string) bool { return selects(only, name) }) {
-			r.add(only, Failed, "there is no such check")
+			r.fail(only, "there is no such check")
 		}
 	}
 	for _, name := range cfg.Require {
@@ -115,9 +115,9 @@ func (r *Report) enforce(cfg *Config, stopped bool) {
 		case i >= 0 && r.Rows[i].Result == Unsupported:
 			r.Rows[i].Result, r.Rows[i].Why = Failed, "required, but unsupported: "+r.Rows[i].Why
 		case i < 0 && !slices.Contains(known, name):
-			r.add(name, Failed, "required, but there is no such check")
+			r.fail(name, "required, but there is no such check")
 		case i < 0 && !stopped:
-			r.add(name, Failed, "required, but left out")
+			r.fail(name, "required, but left out")
 		}
 	}
 }
