@@ -126,7 +126,7 @@ func objectIn(union reflect.Value) (o Object, ok bool) {
 		return nil, true
 	}
 	members, n := union.Elem(), 0
-	for i := range members.NumField() {
+	for i := range members.NumField() { //nolint:modernize // Fields also describes each field, which is far slower
 		if member := members.Field(i); !member.IsNil() {
 			o, n = member.Elem().Interface().(Object), n+1
 		}

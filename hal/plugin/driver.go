@@ -66,7 +66,7 @@ func (d *driver) count(ctx context.Context, method string, in *request, n int) (
 }
 
 func (d *driver) Describe(ctx context.Context) (sai.Capabilities, error) {
-	if d.ctx.Err() != nil {
+	if d.closed() {
 		return sai.Capabilities{}, errClosed
 	}
 	return sai.Capabilities(*d.first.Capabilities), ctx.Err()
@@ -140,7 +140,7 @@ func (t tester) Exercise(ctx context.Context, in []sai.Frame, wait units.Duratio
 
 // Close closes the plugin's driver and ends its process. No event follows it.
 func (d *driver) Close() error {
-	if d.ctx.Err() != nil {
+	if d.closed() {
 		return nil
 	}
 	d.stop()

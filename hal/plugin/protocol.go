@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	goplugin "github.com/hashicorp/go-plugin"
@@ -113,6 +114,11 @@ type received[T any] struct {
 }
 
 func (r *received[T]) decode(data []byte) { r.err = json.Unmarshal(data, &r.message) }
+
+// unreadable returns the reply that stands for a message that could not be decoded.
+func unreadable(what string, err error) *reply {
+	return &reply{Error: failureOf(fmt.Errorf("%s: %w", what, err))}
+}
 
 func (codec) Name() string { return "weir-json" }
 

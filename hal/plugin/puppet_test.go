@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/weir-nos/weir/hal/plugin"
+	"github.com/weir-nos/weir/hal/sim"
 	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -25,6 +26,8 @@ func TestMain(m *testing.M) {
 	switch role := os.Getenv(roleVariable); role {
 	case "":
 		os.Exit(m.Run())
+	case "sim":
+		plugin.Serve(sim.Open)
 	case "puppet":
 		plugin.Serve(openPuppet)
 	case "host": // starts a puppet, says so, and waits to be killed

@@ -81,7 +81,7 @@ func (s *server) description() *grpc.ServiceDesc {
 					return nil, err
 				}
 				if in.err != nil {
-					return &reply{Error: failureOf(fmt.Errorf("the plugin cannot read the request, and may be older than its host: %w", in.err))}, nil
+					return unreadable("the plugin cannot read the request, and may be older than its host", in.err), nil
 				}
 				return s.handle(ctx, method, &in.message)
 			},

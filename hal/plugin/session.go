@@ -150,7 +150,7 @@ func (s *session) exchange(ctx context.Context, method string, in *request) (*re
 		return nil, err
 	}
 	if out.err != nil {
-		return &reply{Error: failureOf(fmt.Errorf("the plugin's reply cannot be read, and it may be newer than its host: %w", out.err))}, nil
+		return unreadable("the plugin's reply cannot be read, and it may be newer than its host", out.err), nil
 	}
 	return &out.message, nil
 }

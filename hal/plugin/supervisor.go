@@ -43,6 +43,8 @@ func supervise(cfg *Config, opts *sai.Options, first *session) *supervisor {
 	return v
 }
 
+func (v *supervisor) closed() bool { return v.ctx.Err() != nil }
+
 func (v *supervisor) run(s *session) {
 	defer close(v.done)
 	for backoff := v.cfg.MinBackoff; ; {
@@ -66,7 +68,7 @@ func (v *supervisor) run(s *session) {
 				return
 			case <-time.After(backoff):
 			}
-			if s, why = v.restart(); why != nil && v.ctx.Err() == nil {
+			if s, why = v.restart(); why != nil && !v.closed() {
 				v.publish(nil, why)
 				v.opts.Log.Error("the plugin did not restart", "waited", backoff, "reason", why.Error())
 			}
@@ -103,7 +105,7 @@ func (v *supervisor) attend(s *session) error {
 	why := context.Cause(s.ctx)
 	s.end(errors.Is(why, errClosed) || errors.Is(why, errBroken))
 	switch {
-	case v.ctx.Err() != nil:
+	case v.closed():
 		if errors.Is(v.err, ErrLost) {
 			v.err = fmt.Errorf("%w while closing: %w", ErrLost, why)
 		}
@@ -149,7 +151,7 @@ func (v *supervisor) session(ctx context.Context) (*session, error) {
 		s, why, changed := v.current, v.why, v.changed
 		v.mu.Unlock()
 		switch {
-		case v.ctx.Err() != nil:
+		case v.closed():
 			return nil, errClosed
 		case s != nil && s.ctx.Err() == nil:
 			return s, nil
