@@ -196,3 +196,40 @@ func TestAHungDriverIsGivenUp(t *testing.T) {
 		{Name: "stopped", Result: saitest.Failed, Why: "the driver hung; 1 of 3 checks ran"},
 	})
 }
+
+func TestAChipThatCannotBeEmptiedEndsTheRun(t *testing.T) {
+	keeps := defect{write: func(o sai.Object) sai.Object { return o }, answer: func(_ context.Context, op sai.Op, err error) error {
+		if op.New == nil {
+			return sai.ErrFailure
+		}
+		return err
+	}}
+	report := saitest.Run(t.Context(), saitest.Config{Open: keeps.opener(t), Only: []string{"switch"}})
+	equal(t, "rows", report.Rows, []saitest.Row{
+		{Name: "switch", Result: saitest.Failed, Why: "remove switch 0 was refused, although the capabilities allow it: failed"},
+		{Name: "stopped", Result: saitest.Failed, Why: "the chip could not be emptied (switch 0 cannot be removed: failed); 1 of 3 checks ran"},
+	})
+}
+
+func TestWrongEventsFailTheirCheck(t *testing.T) {
+	for why, misreport := range map[string]func(onEvent func(sai.Event)){
+		"the driver lost its chip: it crashed": func(onEvent func(sai.Event)) { onEvent(sai.DriverEvent{Lost: true, Reason: "it crashed"}) },
+		"OnEvent was called twice at once":     func(onEvent func(sai.Event)) { onEvent(sai.OverflowEvent{}) },
+	} {
+		var onEvent func(sai.Event)
+		noisy := defect{answer: atVLAN(func(context.Context) error { misreport(onEvent); return nil })}
+		report := saitest.Run(t.Context(), saitest.Config{
+			Only: []string{"fdb"},
+			Open: func(ctx context.Context, opts sai.Options) (sai.Driver, error) {
+				onEvent = opts.OnEvent
+				return noisy.opener(t)(ctx, opts)
+			},
+			Options: sai.Options{OnEvent: func(e sai.Event) {
+				if _, ok := e.(sai.OverflowEvent); ok { // a second call starts while this one is under way
+					onEvent(sai.FDBEvent{})
+				}
+			}},
+		})
+		equal(t, "rows", report.Rows, []saitest.Row{{Name: "fdb", Result: saitest.Failed, Why: why}})
+	}
+}
