@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,7 +138,7 @@ func TestLogs(t *testing.T) {
 	r.must(r.Close())
 	// The text handler would quote a raw escape character, and leaves alone one that is spelled out.
 	for _, want := range []string{
-		`level=WARN msg=a\x1b[2Jb plugin=plugin.test sdk.a\x1b[2Jb=a\x1b[2Jb sdk.unit=3 sdk.warm=true`,
+		`level=WARN msg=a\x1b[2Jb plugin=` + filepath.Base(r.cfg.Path) + ` sdk.a\x1b[2Jb=a\x1b[2Jb sdk.unit=3 sdk.warm=true`,
 		`level=INFO msg="by default"`, `level=INFO msg="out a\\x1b[2Jb"`, `level=WARN msg="err a\\x1b[2Jb"`,
 	} {
 		if !strings.Contains(r.logged(), want) {

@@ -81,7 +81,7 @@ func (s *server) description() *grpc.ServiceDesc {
 					return nil, err
 				}
 				if in.err != nil {
-					return unreadable("the plugin cannot read the request, and may be older than its host", in.err), nil
+					return unreadable("the plugin cannot read the request, and may be older than its host", in.err), nil //nolint:nilerr // the error is in the reply
 				}
 				return s.handle(ctx, method, &in.message)
 			},

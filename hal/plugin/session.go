@@ -150,7 +150,7 @@ func (s *session) exchange(ctx context.Context, method string, in *request) (*re
 		return nil, err
 	}
 	if out.err != nil {
-		return unreadable("the plugin's reply cannot be read, and it may be newer than its host", out.err), nil
+		return unreadable("the plugin's reply cannot be read, and it may be newer than its host", out.err), nil //nolint:nilerr // the error is in the reply
 	}
 	return &out.message, nil
 }
