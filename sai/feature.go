@@ -17,6 +17,7 @@ const (
 
 	FeatureFEC            Feature = "FEC"
 	FeatureAutoNeg        Feature = "autonegotiation"
+	FeatureSpeed          Feature = "a speed below the port's highest"
 	FeatureStop           Feature = "stopping a transmitter"
 	FeaturePFC            Feature = "PFC"
 	FeatureAsymmetricPFC  Feature = "asymmetric PFC"
@@ -26,6 +27,7 @@ const (
 	FeatureTrustPort      Feature = "trusting no marking"
 	FeatureDefaultClass   Feature = "a default class"
 	FeatureDSCPMap        Feature = "a DSCP map other than DSCP / 8"
+	FeatureDSCPFallback   Feature = "a DSCP map for the untagged frames of a port that trusts PCP"
 	FeaturePCPMap         Feature = "a PCP map other than one to one"
 	FeatureColours        Feature = "classifying by colour"
 	FeatureQueueMap       Feature = "a class-to-queue map other than one to one"
@@ -46,6 +48,8 @@ const (
 
 	FeatureSharedHeadroom  Feature = "shared headroom"
 	FeatureStaticThreshold Feature = "a static threshold"
+	FeatureAlpha           Feature = "an alpha other than 1"
+	FeatureExtremeAlpha    Feature = "an alpha of 1/256 or 128"
 	FeatureReserve         Feature = "a reserve"
 	FeatureResumeLevels    Feature = "xon and xon-offset"
 
@@ -76,6 +80,8 @@ func (c *Capabilities) Needs(s State, o Object) []Feature {
 		n.add(FeatureRouterMAC, o.RouterMAC != c.MAC)
 		n.add(FeatureECMPSeed, o.ECMPSeed != 0)
 	case Port:
+		top, _ := c.TopSpeed(o.ID, o.Lanes)
+		n.add(FeatureSpeed, o.Speed < top)
 		n.port(s, &o)
 	case WRED:
 		for _, curve := range o.Curves() {
@@ -93,6 +99,8 @@ func (c *Capabilities) Needs(s State, o Object) []Feature {
 		n.add(FeatureSharedHeadroom, o.XOFFSize != 0)
 	case BufferProfile:
 		n.add(FeatureStaticThreshold, o.StaticThreshold != 0)
+		n.add(FeatureAlpha, o.DynamicThreshold != 0)
+		n.add(FeatureExtremeAlpha, o.DynamicThreshold == -8 || o.DynamicThreshold == 7)
 		n.add(FeatureReserve, o.Reserved > o.XOFF)
 		n.add(FeatureResumeLevels, o.XON != 0 || o.XONOffset != 0)
 	case Queue:
@@ -141,6 +149,7 @@ func (n *needs) port(s State, p *Port) {
 	entries := func(k QoSMapKey) []uint8 { return Get[QoSMap](s, k).Entries }
 	for i, class := range entries(p.DSCPToClass) {
 		n.add(FeatureDSCPMap, int(class) != i/8)
+		n.add(FeatureDSCPFallback, int(class) != i/8 && p.Trust == TrustPCP)
 	}
 	for _, m := range []struct {
 		feature Feature
