@@ -1,0 +1,37 @@
+// Command weir-libsai is the plugin that drives a chip through its vendor's SAI
+// library. Weir starts it; docs/libsai.md is its manual.
+//
+// A setting that Weir does not give may come from the environment:
+// WEIR_LIBSAI_CELL_SIZE gives cell-size.
+package main
+
+import (
+	"context"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/weir-nos/weir/hal/libsai"
+	"github.com/weir-nos/weir/hal/plugin"
+	"github.com/weir-nos/weir/sai"
+)
+
+func main() {
+	plugin.Serve(func(ctx context.Context, opts sai.Options) (sai.Driver, error) {
+		opts.Settings = withEnvironment(opts.Settings, os.Environ())
+		return libsai.Open(ctx, opts)
+	})
+}
+
+// withEnvironment returns the given settings, and those from the environment that they leave out.
+func withEnvironment(given map[string]string, environment []string) map[string]string {
+	settings := map[string]string{}
+	for _, variable := range environment {
+		name, value, _ := strings.Cut(variable, "=")
+		if name, ok := strings.CutPrefix(name, "WEIR_LIBSAI_"); ok && value != "" {
+			settings[strings.ReplaceAll(strings.ToLower(name), "_", "-")] = value
+		}
+	}
+	maps.Copy(settings, given)
+	return settings
+}

@@ -1,0 +1,154 @@
+package libsai
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/weir-nos/weir/hal/libsai/internal/abi"
+	"github.com/weir-nos/weir/hal/libsai/internal/store"
+	"github.com/weir-nos/weir/internal/wire"
+	"github.com/weir-nos/weir/sai"
+)
+
+var trapTypes = [...][]abi.Value{
+	sai.TrapLLDP: {abi.TrapLLDP}, sai.TrapARP: {abi.TrapARPRequest, abi.TrapARPReply}, sai.TrapND: {abi.TrapND},
+	sai.TrapIP2Me: {abi.TrapIP2Me}, sai.TrapTTLError: {abi.TrapTTLError}, sai.TrapNeighbourMiss: {abi.TrapNeighbourMiss},
+}
+
+// trapName names one of the SAI traps that make up one of Weir's.
+type trapName struct {
+	key  sai.TrapKey
+	kind abi.Value
+}
+
+// openHostChannel says where trapped frames go. If the library has no such way, there are no traps.
+func (c *chip) openHostChannel() error {
+	channel := abi.ChannelNetdev
+	if !c.cfg.netdevs {
+		channel = abi.ChannelCallback
+		c.store.Do(c.lib.WatchPackets, nil)
+	}
+	c.store.Put(hostEntryName{}, abi.HostifEntry, store.Number(abi.HostifEntryType, abi.EntryWildcard), store.Number(abi.HostifEntryChannel, channel))
+	err := c.store.Commit()
+	if errors.Is(err, sai.ErrNotSupported) && !c.cfg.netdevs {
+		c.log.Warn("there are no traps, because the library cannot hand frames to a callback: try host-interface=netdev", "error", err.Error())
+		delete(c.caps.Tables, sai.KindTrap)
+		return nil
+	}
+	return err
+}
+
+func (c *chip) putPolicer(o sai.Policer) {
+	c.store.Put(o.ID, abi.Policer,
+		store.Number(abi.PolicerMeter, abi.MeterPackets), store.Number(abi.PolicerMode, abi.SingleRate), store.Number(abi.PolicerColour, abi.ColourBlind),
+		store.Number(abi.PolicerBurst, o.Burst), store.Number(abi.PolicerRate, o.Rate), store.Number(abi.PolicerRed, abi.ActionDrop))
+}
+
+// programTrap puts the traps that share a policer into one group.
+func (c *chip) programTrap(k sai.TrapKey) {
+	if k == sai.TrapNeighbourMiss && c.lib.Version < abi.NeighbourMissSince {
+		c.store.Fail(sai.Errorf(k, sai.ErrNotSupported, "it needs SAI %v, and the library is %v", abi.NeighbourMissSince, c.lib.Version))
+	}
+	o, exists := c.state[k].(sai.Trap)
+	action, group := abi.ActionTrap, c.defaultTrapGroup
+	if o.Copy {
+		action = abi.ActionCopy
+	}
+	if o.Policer != "" {
+		group = c.store.Share(trapGroupName(o.Policer), abi.TrapGroup, store.Ref(abi.TrapGroupPolicer, c.store.Get(o.Policer)))
+	}
+	for _, kind := range trapTypes[k] {
+		if exists {
+			c.store.Put(trapName{k, kind}, abi.Trap, store.Number(abi.TrapType, kind), store.Number(abi.TrapAction, action), store.Ref(abi.TrapInGroup, group))
+		} else {
+			c.store.Remove(trapName{k, kind})
+		}
+	}
+	if k == sai.TrapNeighbourMiss {
+		c.syncInterfaces()
+	}
+}
+
+func (c *chip) send(f sai.Frame) error {
+	p := c.owned[f.Port]
+	if _, named := c.caps.Ports[f.Port]; p == nil && !named {
+		return sai.Errorf(f.Port, sai.ErrNotFound, "there is no such port")
+	}
+	switch {
+	case len(f.Data) < wire.EthernetLen || len(f.Data)+wire.FCSLen > wire.MaxFrame:
+		return sai.Errorf(f.Port, sai.ErrInvalid, "%d bytes are not a frame", len(f.Data))
+	case p == nil || p.Holds(abi.PortAdmin) == 0:
+		return sai.Errorf(f.Port, sai.ErrNoResources, "it is down")
+	}
+	// Not every library pads.
+	data := slices.Concat(f.Data, make([]byte, max(0, wire.MinFrame-wire.FCSLen-len(f.Data))))
+	if p.netdev != nil {
+		_, err := p.netdev.Write(data)
+		return blame(f.Port, err)
+	}
+	return blame(f.Port, c.lib.Send(p.OID, data))
+}
+
+// netdev reads a port's trapped LLDP frames and writes its frames, one to a call. Closing it ends a Read.
+type netdev = io.ReadWriteCloser
+
+type netdevOpener func(name string) (netdev, error)
+
+// maxHeard bounds the frames from netdevs that wait for the library's thread.
+const maxHeard = 1024
+
+// addNetdev has the library make a kernel interface for a port, if that is the way to the CPU.
+func (c *chip) addNetdev(p *port) {
+	if !c.cfg.netdevs || c.store.Failed() {
+		return
+	}
+	const longest = 15
+	k, name := p.owner, cmp.Or(c.cfg.ifnames[p.owner], strings.NewReplacer("/", "_", ":", "_").Replace(string(p.owner)))
+	if len(name) > longest {
+		c.store.Fail(sai.Errorf(k, sai.ErrInvalid, "the name of its netdev, %s, is longer than %d bytes", name, longest))
+	}
+	c.store.Put(hostifName(k), abi.Hostif,
+		store.Number(abi.HostifType, abi.HostifNetdev), store.Ref(abi.HostifPort, p.Object), store.Bytes(abi.HostifName, []byte(name)))
+	c.store.Do(func() (err error) {
+		if p.netdev, err = c.dial(name); err == nil {
+			go c.listen(k, p.netdev)
+		}
+		return err
+	}, func() error {
+		p.hangUp()
+		return nil
+	})
+}
+
+func (p *port) hangUp() {
+	if p.netdev != nil {
+		p.netdev.Close()
+		p.netdev = nil
+	}
+}
+
+// listen runs until its netdev is closed. It touches only channels and the log.
+func (c *chip) listen(k sai.PortKey, dev netdev) {
+	buffer := make([]byte, wire.MaxFrame)
+	for {
+		switch n, err := dev.Read(buffer); {
+		case errors.Is(err, syscall.ENETDOWN): // said once, each time that it goes down
+		case errors.Is(err, os.ErrClosed):
+			return
+		case err != nil:
+			c.log.Error("a netdev can no longer be read", "port", string(k), "error", err.Error())
+			return
+		default:
+			select {
+			case c.heard <- sai.FrameEvent{Trap: sai.TrapLLDP, Frame: sai.Frame{Port: k, Data: slices.Clone(buffer[:n])}}:
+			default:
+				c.lib.Overflow()
+			}
+		}
+	}
+}

@@ -1,0 +1,220 @@
+// Package libsai is the driver for a chip whose vendor supplies a SAI library.
+//
+// It loads the library with purego, which makes a program dynamically linked,
+// so only cmd/weir-libsai imports it. A process can have one driver open at a
+// time. Opening boots the switch cold, and so it starts empty.
+//
+// An operation is all or nothing: if one of its SAI calls fails, those before it
+// are undone. docs/libsai.md has the settings and the mapping.
+package libsai
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime"
+
+	"github.com/weir-nos/weir/hal/libsai/internal/capi"
+	"github.com/weir-nos/weir/hal/libsai/internal/store"
+	"github.com/weir-nos/weir/sai"
+)
+
+// Open loads the library that the setting "library" names, and brings up its
+// switch with every port down and in no VLAN. It needs Linux on amd64 or arm64.
+func Open(ctx context.Context, opts sai.Options) (sai.Driver, error) {
+	return open(ctx, opts, openNetdev)
+}
+
+func open(ctx context.Context, opts sai.Options, dial netdevOpener) (sai.Driver, error) {
+	cfg, err := parseSettings(opts)
+	if err != nil {
+		return nil, err
+	}
+	d := &driver{calls: make(chan func()), stopped: make(chan struct{})}
+	d.chip = &chip{
+		cfg: cfg, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), onEvent: opts.OnEvent, dial: dial,
+		ports: map[sai.Lanes]*port{}, owned: map[sai.PortKey]*port{}, up: map[sai.PortKey]bool{},
+		learned: map[sai.FDBEntryKey]learned{}, counters: map[counterSet]*counterList{},
+		heard: make(chan sai.FrameEvent, maxHeard),
+	}
+	opened := make(chan error)
+	go d.run(ctx, opened)
+	if err := <-opened; err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// driver hands each call to the one thread that may use the library.
+type driver struct {
+	chip    *chip
+	calls   chan func()
+	stopped chan struct{}
+}
+
+// chip is the driver's state. Only the library's thread touches it.
+type chip struct {
+	cfg     settings
+	log     *slog.Logger
+	onEvent func(sai.Event)
+	dial    netdevOpener
+
+	lib    *capi.Library
+	store  *store.Store
+	caps   sai.Capabilities
+	ledger *sai.Ledger
+	state  sai.State // the ledger's
+	closed bool
+	lost   bool // the library has asked to be restarted
+
+	// What the library makes at boot.
+	self, cpu, router, defaultVLAN, defaultTrapGroup *store.Object
+
+	ports    map[sai.Lanes]*port   // those that the library has now
+	owned    map[sai.PortKey]*port // those that a [sai.Port] has taken over
+	edges    edges
+	up       map[sai.PortKey]bool // as last reported
+	learned  map[sai.FDBEntryKey]learned
+	counters map[counterSet]*counterList
+	heard    chan sai.FrameEvent // from netdevs
+}
+
+// run is the library's thread. It stays locked, so that the thread ends with it.
+func (d *driver) run(ctx context.Context, opened chan<- error) {
+	runtime.LockOSThread()
+	defer close(d.stopped)
+	c := d.chip
+	err := c.boot(ctx)
+	if opened <- err; err != nil {
+		return
+	}
+	for !c.closed {
+		select {
+		case call := <-d.calls:
+			call()
+		case n := <-c.lib.Notices:
+			c.notice(n)
+		case frame := <-c.heard:
+			c.hear(frame)
+		case <-c.lib.Overflowed:
+			c.overflow()
+		case <-c.lib.Shutdown:
+			c.lost = true
+			c.emit(sai.DriverEvent{Lost: true, Reason: errLost.Error()})
+		}
+	}
+}
+
+var (
+	errClosed = errors.New("the driver is closed")
+	errLost   = fmt.Errorf("%w: the SAI library has asked to be restarted", sai.ErrFailure)
+)
+
+// onThread runs f on the library's thread. A call into C cannot be cut short, so it waits for f to end.
+func (d *driver) onThread(f func() error) error {
+	done := make(chan error, 1)
+	select {
+	case d.calls <- func() { done <- f() }:
+		return <-done
+	case <-d.stopped:
+		return errClosed
+	}
+}
+
+// do runs f if the chip is fit for use.
+func (d *driver) do(ctx context.Context, f func(*chip) error) error {
+	return d.onThread(func() error {
+		if d.chip.lost {
+			return errLost
+		}
+		if err := cmp.Or(ctx.Err(), d.chip.store.Settle()); err != nil {
+			return err
+		}
+		return f(d.chip)
+	})
+}
+
+func (d *driver) Describe(ctx context.Context) (caps sai.Capabilities, err error) {
+	err = d.do(ctx, func(c *chip) error {
+		caps = c.caps
+		return nil
+	})
+	return caps, err
+}
+
+func (d *driver) Apply(ctx context.Context, ops []sai.Op) (done int, err error) {
+	err = d.do(ctx, func(c *chip) error {
+		for ; done < len(ops); done++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := c.apply(ops[done]); err != nil {
+				return err
+			}
+			c.drain()
+		}
+		return nil
+	})
+	return done, err
+}
+
+func (d *driver) Read(ctx context.Context) (state sai.State, err error) {
+	err = d.do(ctx, func(c *chip) error {
+		state = maps.Clone(c.state)
+		return nil
+	})
+	return state, err
+}
+
+func (d *driver) Counters(ctx context.Context, keys []sai.Key) ([]sai.Sample, error) {
+	samples := make([]sai.Sample, len(keys))
+	err := d.do(ctx, func(c *chip) (err error) {
+		for i := 0; i < len(keys) && err == nil; i++ {
+			samples[i], err = c.sample(keys[i])
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return samples, nil
+}
+
+func (d *driver) Send(ctx context.Context, frames []sai.Frame) (sent int, err error) {
+	err = d.do(ctx, func(c *chip) error {
+		for ; sent < len(frames); sent++ {
+			if err := c.send(frames[sent]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return sent, err
+}
+
+func (d *driver) Close() error {
+	err := d.onThread(func() error {
+		d.chip.closed = true
+		for _, p := range d.chip.owned {
+			p.hangUp()
+		}
+		return d.chip.lib.Close()
+	})
+	if errors.Is(err, errClosed) {
+		return nil
+	}
+	return err
+}
+
+// blame makes a failure a [*sai.Error] about an object.
+func blame(k sai.Key, err error) error {
+	if _, ok := err.(*sai.Error); ok || err == nil { //nolint:errorlint // what wraps one has more to say
+		return err
+	}
+	status := sai.ErrFailure
+	errors.As(err, &status)
+	return sai.Errorf(k, status, "%v", err)
+}
