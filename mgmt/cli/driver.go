@@ -10,12 +10,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weir-nos/weir/hal/plugin"
 	"github.com/weir-nos/weir/hal/sim"
+	"github.com/weir-nos/weir/hal/switchdev"
 	"github.com/weir-nos/weir/mgmt/internal/doc"
 	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/saitest"
@@ -99,6 +101,11 @@ func (f *driverFlags) choose(name string, cfg *saitest.Config) error {
 			return doc.Errorf(doc.Pos{File: "--option"}, "", "%v", err)
 		}
 		cfg.Open, cfg.Require = rig.Open, rig.Required()
+	case "switchdev":
+		if len(f.ports) == 0 && runtime.GOOS == "linux" { // elsewhere, opening it says what is wrong
+			return doc.Errorf(doc.Pos{File: "--port"}, "", "switchdev uses only the interfaces that it is given; name each as NAME=INTERFACE")
+		}
+		cfg.Open = switchdev.Open
 	default:
 		path, err := filepath.Abs(name)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -66,6 +67,16 @@ func TestDriverUsage(t *testing.T) {
 	} {
 		weirDriver(t, 2, pattern, args...)
 	}
+}
+
+// Each of these is refused before the kernel is asked anything.
+func TestDriverSwitchdev(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		weirDriver(t, 3, "switchdev needs Linux", "test", "switchdev")
+		return
+	}
+	weirDriver(t, 2, "only the interfaces that it is given", "test", "switchdev")
+	weirDriver(t, 3, `switchdev has no setting "colour"`, "test", "switchdev", "--port", "eth1=weir-absent", "--option", "colour=red")
 }
 
 func TestDriverReplay(t *testing.T) {
