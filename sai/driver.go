@@ -62,7 +62,7 @@ type Driver interface {
 	Describe(context.Context) (Capabilities, error)
 
 	// Apply carries out operations in order and stops at the first failure, which
-	// should be an [*Error]. It is not atomic: done operations have taken effect,
+	// is an [*Error] with the object's key if it is a refusal. It is not atomic: done operations have taken effect,
 	// and the next may have in part. A driver refuses a reference to an object that
 	// does not exist, the removal of one in use, and what its capabilities rule out.
 	Apply(ctx context.Context, ops []Op) (done int, err error)
@@ -71,7 +71,8 @@ type Driver interface {
 	// caller owns the map.
 	Read(context.Context) (State, error)
 
-	// Counters returns a sample for each key: of a port, a queue, a priority group or a pool.
+	// Counters returns a sample for each key: of a port, a queue, a priority group
+	// or a pool. One that does not exist gives [ErrNotFound].
 	Counters(context.Context, []Key) ([]Sample, error)
 
 	// Send transmits frames from the CPU, past forwarding, and returns how many
@@ -146,7 +147,7 @@ type FDBEvent struct {
 type OverflowEvent struct{}
 
 // DriverEvent says that the driver has lost its chip, as when a plugin dies, or
-// has it again. In between, calls fail. Afterwards, the chip must be read anew.
+// has it again. In between, calls wait or fail. Afterwards, the chip must be read anew.
 type DriverEvent struct {
 	Lost   bool
 	Reason string
