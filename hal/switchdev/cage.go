@@ -5,6 +5,7 @@ package switchdev
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/vishvananda/netlink"
@@ -169,9 +170,7 @@ func (d *driver) named() map[sai.PortKey]*device {
 			all[name] = c.Whole
 		}
 	}
-	for name, dev := range d.devices {
-		all[name] = dev
-	}
+	maps.Copy(all, d.devices)
 	return all
 }
 

@@ -82,6 +82,9 @@ func (h *hardware) capabilities(software bool, on host) sai.Capabilities {
 	if on.noIPv6 != "" {
 		lack(on.noIPv6, sai.FeatureIPv6)
 	}
+	if h.Buffer != nil || software {
+		caps.Tables[sai.KindDefense] = ports * units.Priorities
+	}
 	if h.Policer != nil {
 		caps.Tables[sai.KindPolicer] = 1
 	}

@@ -53,7 +53,7 @@ func (s *sampler) sample(k sai.Key, v values) error {
 	}
 	switch k := k.(type) {
 	case sai.PortKey:
-		return on(k, 0, func(p *port) error { return errors.Join(s.link(p, v), s.pauses(p, v)) })
+		return on(k, 0, func(p *port) error { return errors.Join(s.link(p, v), s.pauses(p, v), s.remapped(p, v)) })
 	case sai.QueueKey:
 		return on(k.Port, uint8(k.Index), func(p *port) error {
 			return errors.Join(s.queue(p, k.Index, v), s.occupancy(p, class(sai.Egress, uint8(k.Index)), v))
@@ -103,6 +103,18 @@ func (s *sampler) pauses(p *port, v values) error {
 	pfc, err := readPart(p, func(d *kernel.DCB) **kernel.PFC { return &d.PFC })
 	for i := range units.AllPriorities.All() {
 		v[sai.TxPFC(i)], v[sai.RxPFC(i)] = pfc.Sent[i], pfc.Received[i]
+	}
+	return err
+}
+
+// remapped counts for as long as the filters last.
+func (s *sampler) remapped(p *port, v values) error {
+	if s.d.ledger.Count(sai.KindDefense) == 0 {
+		return nil
+	}
+	filters, err := s.d.kernel.Remaps(p.Index)
+	for _, f := range filters {
+		v[sai.RemappedFrames] += f.Frames
 	}
 	return err
 }

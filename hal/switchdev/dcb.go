@@ -117,14 +117,14 @@ func (p *port) syncApps() error {
 		return nil
 	}
 	var want []kernel.App
-	if p.DefaultClass != 0 {
-		want = append(want, kernel.App{Selector: kernel.SelectEtherType, Priority: uint8(p.DefaultClass)})
+	if class := p.defended(units.Priority(p.DefaultClass)); class != 0 {
+		want = append(want, kernel.App{Selector: kernel.SelectEtherType, Priority: uint8(class)})
 	}
 	if p.Trust == sai.TrustDSCP {
 		classes := make([]uint8, sai.DSCPToClass.Len())
 		copy(classes, sai.Get[sai.QoSMap](p.d.state, p.DSCPToClass).Entries)
 		for dscp, class := range classes {
-			want = append(want, kernel.App{Selector: kernel.SelectDSCP, Priority: class, Protocol: uint16(dscp)})
+			want = append(want, kernel.App{Selector: kernel.SelectDSCP, Priority: uint8(p.defended(units.Priority(class))), Protocol: uint16(dscp)})
 		}
 	}
 	return setting[[]kernel.App]{

@@ -6,6 +6,6 @@
 // routes that it creates. It reads every write back. A network namespace has room
 // for one such driver.
 //
-// The one setting is "software-qdiscs". If it is "true", a qdisc that the device
+// The one setting is "software-qdiscs". If it is "true", a qdisc or filter that the device
 // does not offload may run in the kernel; otherwise it is an error.
 package switchdev

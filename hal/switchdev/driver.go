@@ -36,6 +36,7 @@ type driver struct {
 	auditing, audited bool
 	lost              []sai.Key // what the last audit found missing, in order
 	dumps             dumps
+	avoiding          sai.RouterInterfaceKey // routes leave it out for the moment; see [driver.reviveRouting]
 }
 
 var errClosed = fmt.Errorf("%w: the driver is closed", sai.ErrFailure)
@@ -126,10 +127,15 @@ func (d *driver) program(op sai.Op) error {
 		return d.syncGroup(k)
 	case sai.QueueKey:
 		return d.syncQueue(k)
+	case sai.DefenseKey:
+		return d.port(k.Port).syncDefenses()
 	case sai.ReactionPointKey:
 		return d.syncReactionPoint(k)
 	case sai.VLANMemberKey:
-		return d.syncMemberships(k.Port)
+		if err := d.syncMemberships(k.Port); err != nil || d.auditing {
+			return err
+		}
+		return d.port(k.Port).syncRemaps()
 	case sai.FDBEntryKey:
 		return d.syncFDBEntry(k)
 	case sai.RouterInterfaceKey:

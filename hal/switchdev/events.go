@@ -3,6 +3,7 @@
 package switchdev
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -102,7 +103,7 @@ func (e *events) setLink(port sai.PortKey, up bool) {
 // overflow reports a loss of events, and the state of every link.
 func (e *events) overflow() {
 	e.report(sai.OverflowEvent{})
-	for _, index := range slices.Sorted(maps.Keys(e.ports)) {
+	for _, index := range slices.SortedFunc(maps.Keys(e.ports), func(a, b int) int { return cmp.Compare(e.ports[a], e.ports[b]) }) {
 		port := e.ports[index]
 		e.up[port] = linkIsUp(index)
 		e.report(sai.LinkEvent{Port: port, Up: e.up[port]})

@@ -86,6 +86,11 @@ func testRestart(t *testing.T) {
 	routed := sai.RouterInterfaceKey{Port: "eth2"}
 	hop := sai.NeighbourKey{Interface: routed, Address: netip.MustParseAddr("10.0.2.2")}
 	far, marking := sai.Route{ID: route("10.9.0.0/16"), Via: hop}, sai.Queue{ID: queue("eth1", 2), WRED: "curve"}
+	run(t, "sysctl -w net.ipv4.ip_forward_update_priority=1")
+	if err := r.try(r.port("eth2"), sai.RouterInterface{ID: routed}); !errors.Is(err, sai.ErrNotSupported) {
+		t.Errorf("routing on a chip that would change priorities gave %v", err)
+	}
+	run(t, "sysctl -w net.ipv4.ip_forward_update_priority=0")
 	r.put(r.port("eth2"), sai.RouterInterface{ID: routed}, sai.Neighbour{ID: hop, MAC: hostMAC(2)}, far,
 		marking, wred(sai.Curve{Drop: true, Min: 9600, Max: 96000, Probability: units.Percent}))
 	r.reopen()

@@ -62,6 +62,11 @@ func testSwitch(t *testing.T) {
 		t.Errorf("the port has %v, the group %v and the pool %v", port, group, r.counters(pool.ID))
 	}
 
+	r.put(sai.Defense{ID: sai.DefenseKey{Port: "eth1", Priority: 3}, Alternate: 2},
+		sai.VLAN{ID: 10, Learning: true}, sai.VLANMember{ID: sai.VLANMemberKey{VLAN: 10, Port: "eth1"}})
+	shows(t, "tc filter show dev sw1 ingress", "vlan_id 10 vlan_prio 3 skip_sw in_hw", "skbedit priority :2", "modify id 10 protocol 802.1Q priority 2")
+	shows(t, "dcb -N app show dev sw1", " 26:2 ")
+
 	// The device refuses PFC and PAUSE together, in either order.
 	paused := p
 	paused.SendPFC, paused.ObeyPFC, paused.Pause = 0, 0, sai.ObeyPause
@@ -71,6 +76,7 @@ func testSwitch(t *testing.T) {
 
 	r.empty()
 	shows(t, "tc qdisc show dev sw1", "!ets", "!tbf")
+	shows(t, "tc filter show dev sw1 ingress", "!flower")
 	shows(t, "dcb pfc show dev sw1", "!:on")
 	shows(t, "dcb app show dev sw1", "!prio")
 	shows(t, "devlink sb tc bind show sw1 tc 3 type egress", "pool 4 threshold 11")

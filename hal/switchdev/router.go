@@ -5,6 +5,7 @@ package switchdev
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"net/netip"
 	"os"
 	"slices"
@@ -49,6 +50,11 @@ func (d *driver) routedLink(k sai.RouterInterfaceKey) (index int, up bool, err e
 }
 
 func (d *driver) syncInterface(k sai.RouterInterfaceKey) error {
+	if d.state[k] != nil && d.hardware.Buffer != nil && !d.auditing {
+		if on, _ := readSysctl("ipv4/ip_forward_update_priority"); on == "1" {
+			return fmt.Errorf("%w: set net.ipv4.ip_forward_update_priority to 0, or the chip moves routed frames out of their class", sai.ErrNotSupported)
+		}
+	}
 	if k.VLAN != 0 {
 		return d.syncRoutedVLAN(k.VLAN, d.state[k] != nil)
 	}
@@ -99,6 +105,26 @@ func (d *driver) restoreRouting(k sai.RouterInterfaceKey) error {
 		}
 	}
 	return nil
+}
+
+// reviveRouting follows the loss of an interface's last IPv4 address. The kernel
+// then drops its neighbours and routes, and marks it dead in lists of next hops. Routes
+// share equal lists, so a dead one lasts until every route has let go of it.
+func (d *driver) reviveRouting(k sai.RouterInterfaceKey) error {
+	d.avoiding = k
+	err := d.restoreRouting(k)
+	d.avoiding = sai.RouterInterfaceKey{}
+	return errors.Join(err, d.restoreRouting(k))
+}
+
+// hasAddress reports whether an interface is known to have an IPv4 address.
+func (d *driver) hasAddress(k sai.RouterInterfaceKey) bool {
+	index, _, err := d.routedLink(k)
+	if err != nil {
+		return false
+	}
+	addresses, _ := netlink.AddrList(handle(index), netlink.FAMILY_V4)
+	return len(addresses) > 0
 }
 
 // syncNeighbour makes a permanent entry and a host route. An interface that is down has neither.
@@ -196,10 +222,9 @@ func (d *driver) syncAddress(own netip.Prefix) (placed bool, err error) {
 			return err
 		},
 	}.settle(d)
-	// With an interface's last IPv4 address, the kernel drops its neighbours and routes.
 	for _, index := range left {
-		if err == nil {
-			err = d.restoreRouting(routed[index])
+		if err == nil && own.Addr().Is4() && !d.hasAddress(routed[index]) {
+			err = d.reviveRouting(routed[index])
 		}
 	}
 	return placed, err

@@ -118,7 +118,7 @@ func (d *driver) routeFor(o *sai.Route) (route, error) {
 		}
 		if index, up, err := d.routedLink(n.Interface); err != nil {
 			return route{}, err
-		} else if up {
+		} else if up && n.Interface != d.avoiding {
 			hops = append(hops, hop{index, n.Address})
 		}
 	}

@@ -45,11 +45,12 @@ func inHost[T any](r *rig, host string, f func() (T, error)) (value T) {
 	return value
 }
 
-func pings(t *testing.T, from, to string, want bool) {
+// pings checks whether host 1 reaches an address.
+func pings(t *testing.T, to string, want bool) {
 	t.Helper()
 	wait := map[bool]string{true: "10", false: "1"}[want]
-	if out, err := exec.CommandContext(t.Context(), "ip", "netns", "exec", from, "ping", "-c1", "-W"+wait, to).CombinedOutput(); (err == nil) != want {
-		t.Errorf("whether %s reaches %s should be %v:\n%s", from, to, want, out)
+	if out, err := exec.CommandContext(t.Context(), "ip", "netns", "exec", "h1", "ping", "-c1", "-W"+wait, to).CombinedOutput(); (err == nil) != want {
+		t.Errorf("whether h1 reaches %s should be %v:\n%s", to, want, out)
 	}
 }
 
@@ -136,9 +137,9 @@ func testBridging(t *testing.T) {
 	shows(t, "bridge vlan show", "p1 10 PVID Egress Untagged 20 p2 10 PVID Egress Untagged p3 20 PVID Egress Untagged weir0 10")
 	shows(t, "bridge fdb show dev p2", "02:00:00:00:00:09 vlan 10 sticky master weir0 static")
 	shows(t, "ip -d link show weir0", "ageing_time 4500", "vlan_filtering 1")
-	pings(t, "h1", "10.0.1.3", true)
-	pings(t, "h1", "10.0.1.1", true)
-	pings(t, "h1", "10.0.1.4", false)
+	pings(t, "10.0.1.3", true)
+	pings(t, "10.0.1.1", true)
+	pings(t, "10.0.1.4", false)
 	r.await(sai.FDBEvent{VLAN: 10, MAC: hostMAC(2), Port: "eth2", Present: true})
 
 	static.Member.Port = "eth1"
@@ -146,6 +147,26 @@ func testBridging(t *testing.T) {
 	shows(t, "bridge fdb show dev p1", "02:00:00:00:00:09 vlan 10")
 	r.empty()
 	shows(t, "ip link", "!weir")
+}
+
+// testRemapping has host 1 send at PCP 3, which host 2 drops.
+func testRemapping(t *testing.T) {
+	r := newRig(t, hosts(t, 2), inSoftware)
+	defer r.close()
+	for _, n := range []string{"1", "2"} {
+		run(t, "ip -n h"+n+" link add link e0 name v10 up type vlan id 10 egress-qos-map 0:3")
+		run(t, "ip -n h"+n+" address add 10.0.0."+n+"/24 dev v10")
+		p := r.port(sai.PortKey("eth" + n))
+		r.put(p, sai.VLAN{ID: 10, Learning: true}, sai.VLANMember{ID: sai.VLANMemberKey{VLAN: 10, Port: p.ID}, Tagged: true})
+	}
+	run(t, "tc -n h2 qdisc add dev e0 clsact")
+	run(t, "tc -n h2 filter add dev e0 ingress protocol 802.1q flower vlan_prio 3 action drop")
+	pings(t, "10.0.0.2", false)
+	r.put(sai.Defense{ID: sai.DefenseKey{Port: "eth1", Priority: 3}, Alternate: 2})
+	pings(t, "10.0.0.2", true)
+	if n := r.counters(sai.PortKey("eth1"))[sai.RemappedFrames]; n == 0 {
+		t.Error("no frame was counted as remapped")
+	}
 }
 
 func testRouting(t *testing.T) {
@@ -159,7 +180,7 @@ func testRouting(t *testing.T) {
 	run(t, "ip -n h3 address add 10.9.0.1/32 dev e0")
 	r.put(r.port("eth1"), r.port("eth2"), r.port("eth3"), two, three, six,
 		sai.NextHopGroup{ID: "both", Members: []sai.NeighbourKey{two.ID, three.ID}}, sai.Route{ID: route("10.9.0.0/16"), Group: "both"},
-		sai.Route{ID: route("0.0.0.0/0"), Via: two.ID}, sai.Route{ID: route("10.8.0.0/16"), Action: sai.RouteDrop},
+		sai.Route{ID: route("10.4.0.0/16"), Group: "both"}, sai.Route{ID: route("0.0.0.0/0"), Via: two.ID}, sai.Route{ID: route("10.8.0.0/16"), Action: sai.RouteDrop},
 		sai.Route{ID: route("10.7.0.0/16"), Via: six.ID}, sai.Route{ID: route("::/0"), Via: six.ID},
 		sai.Route{ID: route("2001:db8:2::/64"), Attached: on("eth2")}, sai.Route{ID: route("2001:db8:2::1/128"), Action: sai.RouteToCPU},
 		sai.Route{ID: route("10.6.0.1/32"), Action: sai.RouteToCPU}, sai.Route{ID: route("2001:db8:6::1/128"), Action: sai.RouteToCPU})
@@ -167,15 +188,15 @@ func testRouting(t *testing.T) {
 	shows(t, "ip route show proto 87", both, "default via 10.0.2.2 dev p2", "blackhole 10.8.0.0/16", "10.7.0.0/16 via inet6 2001:db8:2::2")
 	shows(t, "ip -6 route show proto 87", "default via 2001:db8:2::2 dev p2")
 	shows(t, "ip address show p2", "10.0.2.1/32", "2001:db8:2::1/128", r.chip.Capabilities().MAC.String())
-	pings(t, "h1", "10.9.0.1", true)
-	pings(t, "h1", "10.6.0.1", true)
+	pings(t, "10.9.0.1", true)
+	pings(t, "10.6.0.1", true)
 
 	// The kernel flushes what goes through a port that is down.
 	down := r.port("eth2")
 	down.AdminUp = false
 	r.put(down)
 	shows(t, "ip route show proto 87", "10.9.0.0/16 via 10.0.3.2", "blackhole default")
-	pings(t, "h1", "10.9.0.1", true)
+	pings(t, "10.9.0.1", true)
 	r.put(r.port("eth2"))
 	shows(t, "ip route show proto 87", both)
 	shows(t, "ip neighbour show dev p2", "10.0.2.2 lladdr 02:00:00:00:00:02 PERMANENT", "2001:db8:2::2 lladdr")
@@ -183,7 +204,7 @@ func testRouting(t *testing.T) {
 	// And also when a port loses its last address.
 	delete(r.want, route("10.0.2.1/32"))
 	r.put()
-	shows(t, "ip route show proto 87", both, "default via 10.0.2.2 dev p2")
+	shows(t, "ip route show proto 87", both, "default via 10.0.2.2 dev p2", "!dead")
 	r.empty()
 	shows(t, "ip route show table all", "!proto 87", "!10.0.")
 }

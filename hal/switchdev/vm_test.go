@@ -3,6 +3,7 @@
 package switchdev_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/weir-nos/weir/hal/switchdev"
@@ -11,21 +12,32 @@ import (
 	"github.com/weir-nos/weir/sai/saitest"
 )
 
+// The checks of the conformance suite that must pass.
+const (
+	everyDevice = `capabilities recovery counters send events/link trap/lldp switch
+		port port/speed port/fec port/autoneg pause pfc trust/dscp map/dscp map/queue map/group
+		queue scheduler scheduler/strict scheduler/weights buffer/pool buffer/group buffer/queue buffer/headroom
+		vlan vlan/tagged fdb interface interface/vlan neighbour route ecmp `
+	switches = `wred/ecn wred/drop wred/ecn-and-drop scheduler/max-rate port/shaper port/lanes port/breakout
+		trust/default-class buffer/alpha policer cn/edge`
+	nics = `cn/reaction-point`
+)
+
 // TestInVM has every test that changes a kernel. The guest has the interfaces of testdata/weirtest.c.
 func TestInVM(t *testing.T) {
 	if !vmtest.Enter(t, vmtest.Machine{
-		Modules:  []string{"veth", "bridge", "8021q", "sch_ets", "sch_red", "sch_tbf"},
+		Modules:  []string{"veth", "bridge", "8021q", "sch_ets", "sch_red", "sch_tbf", "sch_ingress", "cls_flower", "act_skbedit", "act_vlan", "act_gact"},
 		Sources:  []string{"testdata/weirtest.c"},
 		Programs: []string{"ip", "tc", "dcb", "devlink", "bridge"},
 	}) {
 		return
 	}
-	run(t, "sysctl -w net.ipv6.conf.all.forwarding=1")
+	run(t, "sysctl -w net.ipv6.conf.all.forwarding=1 net.ipv4.ip_forward_update_priority=0")
 	t.Run("conformance/switch", func(t *testing.T) {
-		saitest.Test(t, saitest.Config{Open: switchdev.Open, Options: sai.Options{Ports: switchPorts}})
+		saitest.Test(t, saitest.Config{Open: switchdev.Open, Options: sai.Options{Ports: switchPorts}, Require: strings.Fields(everyDevice + switches)})
 	})
 	t.Run("conformance/nic", func(t *testing.T) {
-		saitest.Test(t, saitest.Config{Open: switchdev.Open, Options: sai.Options{Ports: nicPorts}})
+		saitest.Test(t, saitest.Config{Open: switchdev.Open, Options: sai.Options{Ports: nicPorts}, Require: strings.Fields(everyDevice + nics)})
 	})
 	t.Run("switch", testSwitch)
 	t.Run("nic", testNIC)
@@ -34,6 +46,7 @@ func TestInVM(t *testing.T) {
 	t.Run("breakout", testBreakout)
 	t.Run("marking", testMarking)
 	t.Run("bridging", testBridging)
+	t.Run("remapping", testRemapping)
 	t.Run("routing", testRouting)
 	t.Run("others", testOthers)
 	t.Run("events", testEvents)

@@ -183,7 +183,10 @@ static const struct ethtool_ops ethtool_ops = {
 
 /* The interfaces */
 
-/* A switch offloads every qdisc but a RED whose min is 0. It remembers which by the handle's low byte. */
+static int take_filter(enum tc_setup_type type, void *data, void *port) { return 0; }
+static LIST_HEAD(blocks);
+
+/* A switch offloads every filter, and every qdisc but a RED whose min is 0. */
 static int setup_tc(struct net_device *dev, enum tc_setup_type type, void *data)
 {
 	static DECLARE_BITMAP(refused, 256);
@@ -204,6 +207,8 @@ static int setup_tc(struct net_device *dev, enum tc_setup_type type, void *data)
 			memset(p->buffer.buffer_size, 0, sizeof(p->buffer.buffer_size));
 		}
 		return 0;
+	case TC_SETUP_BLOCK:
+		return flow_block_cb_setup_simple(data, &blocks, take_filter, p, p, true);
 	case TC_SETUP_QDISC_TBF:
 		return 0;
 	default:

@@ -74,7 +74,8 @@ func FuzzReplies(f *testing.F) {
 		_, modes := c.LinkModes(1)
 		_, fec := c.FEC(1)
 		_, ports := c.Ports()
-		for i, err := range []error{dcb, qdiscs, modes, fec, ports} {
+		_, remaps := c.Remaps(1)
+		for i, err := range []error{dcb, qdiscs, modes, fec, ports, remaps} {
 			if len(reply) < 4 && err == nil {
 				t.Errorf("decoder %d took %d bytes", i, len(reply))
 			}

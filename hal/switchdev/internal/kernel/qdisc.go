@@ -194,7 +194,7 @@ type tcMessage struct { // struct tcmsg
 	_              uint32
 	Device         int32
 	Handle, Parent Handle
-	_              uint32
+	Info           uint32
 }
 
 // SetQdisc changes a qdisc, or creates it in place of whatever its parent has.
@@ -228,16 +228,20 @@ func (c *Conn) Qdiscs() (map[int][]Qdisc, error) {
 	return all, err
 }
 
-func parseQdisc(a attrs) Qdisc {
-	stats := a.first(nl.TCA_STATS2)
+// traffic returns the basic counts among the statistics of a qdisc or an action.
+func traffic(stats attrs) (frames, bytes uint64) {
 	basic := field[struct {
 		Bytes  uint64
 		Frames uint32
 	}](stats, statsBasic)
+	return max(uint64(basic.Frames), field[uint64](stats, statsPackets64)), basic.Bytes
+}
+
+func parseQdisc(a attrs) Qdisc {
+	stats := a.first(nl.TCA_STATS2)
 	queue := field[struct{ Length, HeldBytes, Drops uint32 }](stats, statsQueue)
-	q := Qdisc{Offloaded: field[uint8](a, tcaOffloaded) != 0, Stats: QdiscStats{
-		Frames: max(uint64(basic.Frames), field[uint64](stats, statsPackets64)), Bytes: basic.Bytes, Drops: queue.Drops, HeldBytes: queue.HeldBytes,
-	}}
+	q := Qdisc{Offloaded: field[uint8](a, tcaOffloaded) != 0, Stats: QdiscStats{Drops: queue.Drops, HeldBytes: queue.HeldBytes}}
+	q.Stats.Frames, q.Stats.Bytes = traffic(stats)
 	switch options := a.first(nl.TCA_OPTIONS); a.text(nl.TCA_KIND) {
 	case Bands{}.Kind():
 		q.Discipline = parseBands(options)
