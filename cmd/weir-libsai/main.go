@@ -7,6 +7,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"os"
 	"strings"
@@ -19,8 +20,23 @@ import (
 func main() {
 	plugin.Serve(func(ctx context.Context, opts sai.Options) (sai.Driver, error) {
 		opts.Settings = withEnvironment(opts.Settings, os.Environ())
+		opts.OnEvent = exitIfLost(opts.OnEvent)
 		return libsai.Open(ctx, opts)
 	})
+}
+
+// exitIfLost ends the process when the library gives up on its chip, since only
+// a new process gets a clean library. Weir then starts the plugin again.
+func exitIfLost(onEvent func(sai.Event)) func(sai.Event) {
+	return func(e sai.Event) {
+		if e, ok := e.(sai.DriverEvent); ok && e.Lost {
+			slog.Error(e.Reason)
+			os.Exit(1)
+		}
+		if onEvent != nil {
+			onEvent(e)
+		}
+	}
 }
 
 // withEnvironment returns the given settings, and those from the environment that they leave out.

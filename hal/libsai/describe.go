@@ -138,6 +138,8 @@ func (c *chip) describeBuffer(first *port) {
 var featureAttrs = map[sai.Feature][]*abi.Attr{
 	sai.FeatureRouterMAC:       {abi.SwitchMAC},
 	sai.FeatureECMPSeed:        {abi.SwitchSeed},
+	sai.FeatureSpeed:           {abi.PortSpeed},
+	sai.FeatureTrustPort:       {abi.PortMaps[sai.PCPToClass]},
 	sai.FeatureFEC:             {abi.PortFEC},
 	sai.FeatureAutoNeg:         {abi.PortAutoNeg},
 	sai.FeatureStop:            {abi.PortTransmit},
@@ -190,7 +192,9 @@ func (c *chip) denied(attrs ...*abi.Attr) string {
 }
 
 func (c *chip) describeFeatures() {
-	c.caps.Lacks = map[sai.Feature]string{}
+	c.caps.Lacks = map[sai.Feature]string{
+		sai.FeatureDSCPFallback: "SAI cannot put the PCP before the DSCP, so the port must trust DSCP",
+	}
 	for feature, attrs := range featureAttrs {
 		if name := c.denied(attrs...); name != "" {
 			c.caps.Lacks[feature] = "the library cannot set " + name

@@ -135,15 +135,6 @@ func (c *chip) removePort(p *port) {
 		}
 		return c.findParts(p)
 	})
-	// The library's own SerDes object holds on to the port. It makes another with each new port.
-	c.store.Do(func() error {
-		if serdes, err := c.lib.Get(p.OID, abi.PortSerdes); err == nil && serdes.N != 0 {
-			if err := c.lib.Remove(abi.Serdes, capi.Target{OID: capi.OID(serdes.N)}); err != nil && !errors.Is(err, sai.ErrNotSupported) {
-				return err
-			}
-		}
-		return nil
-	}, nil)
 	c.store.Remove(p.lanes)
 	enter(c, c.ports, p.lanes, nil)
 }

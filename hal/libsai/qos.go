@@ -117,7 +117,7 @@ func (c *chip) programQueue(k sai.QueueKey) {
 	}
 	o, exists := c.state[k].(sai.Queue)
 	if c.setRecovery(queue, o.Recovery); !exists {
-		c.store.Restore(queue, abi.QueueWRED, abi.QueueProfile)
+		c.store.Restore(queue, abi.QueueWRED, abi.QueueProfile, abi.QueueRecoveryAction)
 		c.store.Restore(node, schedulerAttr)
 		return
 	}

@@ -152,8 +152,29 @@ func (s *Store) create(o *Object) error {
 	return nil
 }
 
-func (s *Store) remove(o *Object) error {
-	if err := s.lib.Remove(o.kind, o.Target); err != nil {
+// removePort also removes the SerDes object that a library may make with each port, if that keeps the port in use.
+func (s *Store) removePort(port capi.Target) error {
+	err := s.lib.Remove(abi.Port, port)
+	if !errors.Is(err, sai.ErrInUse) {
+		return err
+	}
+	serdes, _ := s.lib.Get(port.OID, abi.PortSerdes) // no answer leaves it zero
+	if serdes.N == 0 {
+		return err
+	}
+	if err := s.lib.Remove(abi.Serdes, capi.Target{OID: capi.OID(serdes.N)}); err != nil {
+		return err
+	}
+	return s.lib.Remove(abi.Port, port)
+}
+
+func (s *Store) remove(o *Object) (err error) {
+	if o.kind == abi.Port {
+		err = s.removePort(o.Target)
+	} else {
+		err = s.lib.Remove(o.kind, o.Target)
+	}
+	if err != nil {
 		return err
 	}
 	delete(s.byName, o.Name)
