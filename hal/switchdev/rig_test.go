@@ -5,7 +5,6 @@ package switchdev_test
 import (
 	"fmt"
 	"maps"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/weir-nos/weir/hal"
 	"github.com/weir-nos/weir/hal/switchdev"
+	"github.com/weir-nos/weir/internal/vmtest"
 	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -26,27 +26,7 @@ var (
 	inSoftware  = map[string]string{"software-qdiscs": "true"}
 )
 
-// run runs a command in the guest, and returns its output with each run of spaces as one.
-func run(t *testing.T, command string) string {
-	t.Helper()
-	words := strings.Fields(command)
-	out, err := exec.Command(words[0], words[1:]...).CombinedOutput() // not under t.Context, since cleanups call it
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, out)
-	}
-	return strings.Join(strings.Fields(string(out)), " ")
-}
-
-// shows checks that a command's output has each phrase, and none of those that start with "!".
-func shows(t *testing.T, command string, phrases ...string) {
-	t.Helper()
-	out := run(t, command)
-	for _, phrase := range phrases {
-		if text, absent := strings.CutPrefix(phrase, "!"); strings.Contains(out, text) == absent {
-			t.Errorf("%s: want %q in:\n%s", command, phrase, out)
-		}
-	}
-}
+var run, shows = vmtest.Run, vmtest.Shows
 
 // hosts makes ports eth1 and up on the veths p1 and up. The other end of each is e0 in
 // the namespace h1 and up, with the MAC address hostMAC gives.

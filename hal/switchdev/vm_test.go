@@ -23,13 +23,9 @@ const (
 	nics = `cn/reaction-point`
 )
 
-// TestInVM has every test that changes a kernel. The guest has the interfaces of testdata/weirtest.c.
+// TestInVM has every test that changes a kernel.
 func TestInVM(t *testing.T) {
-	if !vmtest.Enter(t, vmtest.Machine{
-		Modules:  []string{"veth", "bridge", "8021q", "sch_ets", "sch_red", "sch_tbf", "sch_ingress", "cls_flower", "act_skbedit", "act_vlan", "act_gact"},
-		Sources:  []string{"testdata/weirtest.c"},
-		Programs: []string{"ip", "tc", "dcb", "devlink", "bridge"},
-	}) {
+	if !vmtest.Enter(t, vmtest.WithDevices()) {
 		return
 	}
 	run(t, "sysctl -w net.ipv6.conf.all.forwarding=1 net.ipv4.ip_forward_update_priority=0")

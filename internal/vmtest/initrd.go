@@ -3,6 +3,7 @@ package vmtest
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,8 +84,8 @@ func build(t *testing.T, m Machine, release, kernel string) []byte {
 	for i, file := range files {
 		files[i] = filepath.Join(dir, file)
 	}
-	for _, source := range m.Sources {
-		files = append(files, compile(t, source, release))
+	for _, name := range slices.Sorted(maps.Keys(m.Sources)) {
+		files = append(files, compile(t, name, m.Sources[name], release))
 	}
 	var modules []string
 	for _, file := range files {
@@ -123,14 +124,10 @@ func loadOrder(release fs.FS, names []string) (order []string, err error) {
 }
 
 // compile builds a module from one C file, and returns its path.
-func compile(t *testing.T, source, release string) string {
+func compile(t *testing.T, name, source, release string) string {
 	t.Helper()
-	dir, name := t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c")
-	text, err := os.ReadFile(source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for file, content := range map[string][]byte{name + ".c": text, "Kbuild": []byte("obj-m := " + name + ".o\n")} {
+	dir := t.TempDir()
+	for file, content := range map[string][]byte{name + ".c": []byte(source), "Kbuild": []byte("obj-m := " + name + ".o\n")} {
 		if err := os.WriteFile(filepath.Join(dir, file), content, 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -138,7 +135,7 @@ func compile(t *testing.T, source, release string) string {
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "make"), "-C", testenv.KernelHeaders(t, release), "M="+dir, "modules")
 	cmd.Env = append(os.Environ(), "MAKEFLAGS=") // not those of a make that runs the tests
 	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", source, err, out)
+		t.Fatalf("building %s: %v\n%s", name, err, out)
 	}
 	return filepath.Join(dir, name+".ko")
 }

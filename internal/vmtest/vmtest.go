@@ -27,9 +27,9 @@ import (
 
 // Machine is what a guest has, beyond the kernel, busybox and the test.
 type Machine struct {
-	Modules  []string // Debian's, loaded with those that they need
-	Sources  []string // C files, each built as a module and loaded after those
-	Programs []string // this machine's, copied with their libraries into the guest's PATH
+	Modules  []string          // Debian's, loaded with those that they need
+	Sources  map[string]string // C, by name, each built as a module and loaded after those
+	Programs []string          // this machine's, copied with their libraries into the guest's PATH
 }
 
 const (
