@@ -17,6 +17,8 @@ const (
 	// dump of the whole table, which bounds their size well before a chip does.
 	tableSize = 4096
 	ecmpWidth = 64
+	// generalPools is how many pools the driver uses. mlxsw keeps its later ones for multicast and the CPU.
+	generalPools = 8
 	// nominalMemory is the depth of a queue where no device says how much memory it has.
 	nominalMemory = 16 * units.MiB
 )
@@ -101,9 +103,6 @@ func (h *hardware) capabilities(software bool, on host) sai.Capabilities {
 		h.describeDevice(dev, software, lack)
 	}
 	h.describeBuffer(&caps, lack)
-	if !caps.Has(sai.FeatureECN) {
-		delete(caps.Tables, sai.KindWRED)
-	}
 	return caps
 }
 
@@ -142,8 +141,8 @@ func (h *hardware) describeBuffer(caps *sai.Capabilities, lack func(string, ...s
 			caps.WRED.Probabilities = append(caps.WRED.Probabilities, p)
 		}
 	case slices.Min(sizes) > 0:
-		// A NIC has no pools. One for each direction stands in, so that a profile can give headroom.
-		buffer.Memory, caps.Tables[sai.KindBufferPool] = 0, 2
+		// A NIC has no pools. Nominal ones stand in, as many as a switch has, so that a profile can give headroom.
+		buffer.Memory, caps.Tables[sai.KindBufferPool] = 0, generalPools
 		for _, size := range sizes {
 			buffer.Memory += size
 		}

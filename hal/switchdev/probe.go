@@ -219,8 +219,7 @@ func (d *driver) probeChip(saved *hardware) error {
 		h.Pools = saved.Pools
 		return nil
 	}
-	const general = 8 // mlxsw keeps its later pools for multicast and the CPU
-	for index := range uint16(min(h.Buffer.Pools, general)) {
+	for index := range uint16(min(h.Buffer.Pools, generalPools)) {
 		found, err := d.kernel.Pool(*h.Buffer, index)
 		if err != nil {
 			return fmt.Errorf("reading buffer pool %d: %w", index, err)

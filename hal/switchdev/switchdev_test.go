@@ -55,13 +55,16 @@ func TestOneInterfaceThatLacksAFeatureIsNamed(t *testing.T) {
 	if !caps.CN.Stations["eth1"] || caps.CN.Stations["eth2"] || len(caps.CN.Ports) > 0 || caps.Ports["eth2"] != 1e10 {
 		t.Errorf("got %+v and %v", caps.CN, caps.Ports)
 	}
-	for _, kind := range []sai.Kind{sai.KindWRED, sai.KindBufferPool, sai.KindPolicer, sai.KindVLAN, sai.KindDefense, sai.KindCongestionPoint} {
+	for _, kind := range []sai.Kind{sai.KindBufferPool, sai.KindPolicer, sai.KindVLAN, sai.KindDefense, sai.KindCongestionPoint} {
 		if caps.Tables[kind] != 0 {
 			t.Errorf("there is a table of %v", kind)
 		}
 	}
-	if h.capabilities(true, host{}).Tables[sai.KindWRED] == 0 {
-		t.Error("with software qdiscs, there is still no WRED")
+	if why := caps.Lacks[sai.FeatureECN]; !strings.HasPrefix(why, "good is a NIC") {
+		t.Errorf("ECN is lacking because %q", why)
+	}
+	if software := h.capabilities(true, host{}); !software.Has(sai.FeatureECN) {
+		t.Error("with software qdiscs, there is still no ECN")
 	}
 }
 

@@ -217,7 +217,7 @@ func (a *Agent) program(ctx context.Context, cfg *config.Config, decisions []dec
 		return nil, err
 	}
 	if err := a.chip.Commit(ctx, desired, a.desired); err != nil {
-		return nil, locate(cfg, a.Capabilities(), err)
+		return nil, locate(cfg, a.Capabilities(), desired, err)
 	}
 	a.desired = desired
 	return warnings, nil
@@ -239,16 +239,16 @@ func Check(layer *config.Layer, caps *sai.Capabilities) ([]*doc.Error, error) {
 		_, err = hal.Plan(caps, nil, desired)
 	}
 	if err != nil {
-		return nil, locate(cfg, caps, err)
+		return nil, locate(cfg, caps, desired, err)
 	}
 	return slices.Concat(cfg.Warnings, warnings), nil
 }
 
 // locate turns a refusal of an object into an error at the config that gave rise to it.
-func locate(cfg *config.Config, caps *sai.Capabilities, err error) error {
+func locate(cfg *config.Config, caps *sai.Capabilities, desired sai.State, err error) error {
 	_, failed := errors.AsType[*hal.DriverError](err)
 	if refusal, ok := errors.AsType[*sai.Error](err); ok && !failed {
-		return cfg.Errorf(origin(cfg, caps, refusal), "%v", refusal)
+		return cfg.Errorf(origin(cfg, caps, desired, refusal), "%v", refusal)
 	}
 	return err
 }

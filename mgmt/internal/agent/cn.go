@@ -32,11 +32,16 @@ func (c *compiler) compileCN() error {
 			return err
 		}
 		var serves [units.Priorities]bool
+		var undefended []units.Priority
 		for priority, d := range c.oper[p.object.ID].defenses {
 			if d.mode != cnd.Disabled {
 				key := sai.DefenseKey{Port: p.object.ID, Priority: units.Priority(priority)}
 				if given, station := p.CN.ReactionPoints[key.Priority]; station {
 					c.state.Put(reactionPoint(p, key.Priority, saiModes[d.mode], &given))
+					continue
+				}
+				if c.caps.Tables[sai.KindDefense] == 0 {
+					undefended = append(undefended, key.Priority)
 					continue
 				}
 				c.state.Put(sai.Defense{ID: key, Mode: saiModes[d.mode], Alternate: d.alternate})
@@ -54,6 +59,10 @@ func (c *compiler) compileCN() error {
 			if serves[queue] && capable {
 				c.state.Put(congestionPoint(sai.QueueKey{Port: p.object.ID, Index: queue}, given))
 			}
+		}
+		if len(undefended) > 0 && p.object.AdminUp { // a port that is down takes in nothing to remap
+			return c.cfg.Errorf(cnpvPath(undefended[0]),
+				"%s cannot remap a priority, so %s cannot defend it; give the port a reaction point, or defense: disabled", c.caps.Chip, p.name)
 		}
 	}
 	for _, p := range c.ports {

@@ -84,7 +84,7 @@ func (c *compiler) port(name string) *port {
 	if !made {
 		top = c.caps.Ports[key]
 	}
-	if p.Speed > top && top > 0 {
+	if top > 0 && (p.Speed > top || !c.caps.Has(sai.FeatureSpeed)) {
 		if _, given := c.cfg.Pos("ports", name, "speed"); !given {
 			p.Speed = top
 		}
@@ -106,6 +106,7 @@ func (c *compiler) port(name string) *port {
 		c.adoptETS(p, &oper.adopted.ets)
 	}
 	c.physical(p)
+	c.orderIdleQueues(p)
 	c.state.Put(*o)
 
 	for priority := range o.SendPFC.All() {

@@ -73,3 +73,6 @@ func fingerprint(b []byte, v reflect.Value, now time.Duration) []byte {
 	}
 	return append(b, ';')
 }
+
+// FeatureLeaves says what in a config asks for each feature.
+var FeatureLeaves = featureLeaves

@@ -173,6 +173,49 @@ func TestWhatAChipLacksIsLeftOutOrRefusedByName(t *testing.T) {
 	s.refuses("ports: {eth1: {pfc: {priorities: 3, watchdog: {}}}}", "tomahawk cannot run a PFC watchdog")
 }
 
+func lacking(features ...sai.Feature) func(*sai.Capabilities) {
+	return func(c *sai.Capabilities) {
+		for _, f := range features {
+			c.Lacks[f] = "it cannot"
+		}
+	}
+}
+
+func TestDefaultsAskForNothingThatAChipLacks(t *testing.T) {
+	s := newSilicon(t, lacking(sai.FeatureSpeed, sai.FeatureGroupMap), func(c *sai.Capabilities) { c.Ports["eth1"] = 200 * units.Gbps })
+	equal(t, "ports", s.commit("ports: {all: {pause: both}}"), []string{"eth1 [] 200G true", "eth2 [] 100G true"})
+	s.refuses("ports: {eth1: {speed: 100G}}", "ports.eth1.speed")
+}
+
+func TestQueuesThatNoClassReachesFitTheChipsOrder(t *testing.T) {
+	const text = `
+maps: {class-to-queue: {m: {0..5: 2, 6..7: 5}}}
+ports: {eth1: {maps: {class-to-queue: m}, queues: {"1,5": {scheduling: strict}}}}`
+	strict := func(s *silicon) (queues []units.Queue) {
+		s.commit(text)
+		for i := range units.Queue(units.Priorities) {
+			if state := s.ledger.State(); sai.Get[sai.Scheduler](state, queue(state, i).Scheduler).Type == sai.Strict {
+				queues = append(queues, i)
+			}
+		}
+		return queues
+	}
+	equal(t, "in any order", strict(newSilicon(t)), []units.Queue{1, 5})
+	equal(t, "strict ones first", strict(newSilicon(t, lacking(sai.FeatureStrictAnywhere))), []units.Queue{5, 6, 7})
+}
+
+func TestALackingFeatureIsRefusedAtItsOwnLine(t *testing.T) {
+	s := newSilicon(t, lacking(slices.Collect(maps.Keys(agent.FeatureLeaves))...))
+	for _, line := range []string{
+		"fec: rs", "autoneg: true", "max-rate: 1G", "pfc: {priorities: 3}", "pause: obey", "trust: dscp", "default-class: 1", "maps: {class-to-queue: m}",
+	} {
+		leaf, _, _ := strings.Cut(line, ":")
+		s.refuses("maps: {class-to-queue: {m: {1: 0}}}\nports:\n  eth1:\n    speed: 100G\n    "+line, "switch.yaml:5: ports.eth1."+leaf+": ")
+	}
+	s.refuses("\nrouter: {ecmp-seed: 1}", "switch.yaml:2: router.ecmp-seed: ")
+	s.refuses("\nrouter: {mac: 02:00:00:00:00:09}", "switch.yaml:2: router.mac: ")
+}
+
 func TestAStationHasReactionPointsAndNoDefense(t *testing.T) {
 	s := newSilicon(t)
 	s.commit("cn: {priorities: {5: {}}}\nports: {eth1: {speed: 40G, cn: {reaction-points: {5: {}}, priorities: {5: {defense: interior}}}}}")
@@ -184,6 +227,14 @@ func TestAStationHasReactionPointsAndNoDefense(t *testing.T) {
 	equal(t, "a defense", s.ledger.State()[sai.DefenseKey(key)] != nil, false)
 	s.refuses("cn: {priorities: {5: {}}}\nports: {eth2: {cn: {reaction-points: {5: {}}}}}", "tomahawk has no reaction point on this port")
 	s.refuses("ports: {eth1: {cn: {reaction-points: {5: {}}}}}", "priority 5 is not a CNPV")
+}
+
+func TestAChipThatCannotRemapHasOnlyStationsUp(t *testing.T) {
+	s := newSilicon(t, func(c *sai.Capabilities) { delete(c.Tables, sai.KindDefense); c.CN.Ports = nil })
+	const station = "cn: {priorities: {5: {}}}\nports:\n  eth1: {cn: {reaction-points: {5: {}}}}\n"
+	s.commit(station)
+	s.commit(station + "  eth2: {cn: {priorities: {5: {defense: disabled}}}}")
+	s.refuses(station+"  eth2: {}", "switch.yaml:1: cn.priorities.5: tomahawk cannot remap a priority, so eth2 cannot defend it")
 }
 
 func ofHardware(path []string) bool {

@@ -15,7 +15,7 @@ func (c *compiler) bindMaps(p *port) {
 	o.ClassToQueue = qosMap(c, sai.ClassToQueue, names.ClassToQueue, maps.ClassToQueue, same)
 	o.PriorityToQueue = qosMap(c, sai.PriorityToQueue, names.PriorityToQueue, maps.PriorityToQueue, same)
 	o.PriorityToGroup = qosMap(c, sai.PriorityToGroup, names.PriorityToGroup, maps.PriorityToGroup, same)
-	if o.Pause&sai.SendPause != 0 { // each group would need headroom of its own, and to no purpose
+	if o.Pause&sai.SendPause != 0 && c.caps.Has(sai.FeatureGroupMap) { // each group would need headroom of its own, and to no purpose
 		o.ClassToGroup = qosMap(c, sai.ClassToGroup, names.ClassToGroup+variantMark+"pause", maps.ClassToGroup, none)
 	} else {
 		o.ClassToGroup = qosMap(c, sai.ClassToGroup, names.ClassToGroup, maps.ClassToGroup, same)

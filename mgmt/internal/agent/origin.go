@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"maps"
 	"net/netip"
 	"slices"
@@ -21,8 +22,30 @@ func baseName(name string) string {
 	return base
 }
 
+// featureLeaves says what asks for a feature: in a port's config, or for the switch's features in the router's.
+var featureLeaves = map[sai.Feature]string{
+	sai.FeatureRouterMAC: "mac", sai.FeatureECMPSeed: "ecmp-seed",
+	sai.FeatureSpeed: "speed", sai.FeatureFEC: "fec", sai.FeatureAutoNeg: "autoneg", sai.FeaturePortShaper: "max-rate",
+	sai.FeaturePFC: "pfc", sai.FeatureAsymmetricPFC: "pfc", sai.FeatureLinkPause: "pause",
+	sai.FeatureTrustDSCP: "trust", sai.FeatureTrustPort: "trust", sai.FeatureDefaultClass: "default-class",
+	sai.FeatureDSCPMap: "maps", sai.FeatureDSCPFallback: "maps", sai.FeaturePCPMap: "maps", sai.FeatureColours: "maps",
+	sai.FeatureQueueMap: "maps", sai.FeatureGroupMap: "maps", sai.FeaturePauseQueues: "maps", sai.FeaturePauseGroups: "maps",
+}
+
+// lackingLeaf returns the leaf behind the feature for which an object was refused, if that is why it was.
+func lackingLeaf(caps *sai.Capabilities, desired sai.State, refusal *sai.Error) string {
+	if o := desired[refusal.Key]; o != nil && caps.Check(o) == nil {
+		for _, f := range caps.Needs(desired, o) {
+			if !caps.Has(f) && refusal.Status == sai.ErrNotSupported {
+				return featureLeaves[f]
+			}
+		}
+	}
+	return ""
+}
+
 // origin returns the config path that a refused object was compiled from.
-func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []string {
+func origin(cfg *config.Config, caps *sai.Capabilities, desired sai.State, refusal *sai.Error) []string {
 	// firstGiven narrows a path to the first of some leaves that the user wrote.
 	firstGiven := func(path []string, leaves ...string) []string {
 		for _, leaf := range leaves {
@@ -36,6 +59,10 @@ func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []st
 		return firstGiven([]string{"ports", string(port)}, "headroom", "cable", "groups", "pfc", "pause")
 	}
 	switch k := refusal.Key.(type) {
+	case sai.SwitchKey:
+		if leaf := lackingLeaf(caps, desired, refusal); leaf != "" {
+			return []string{"router", leaf}
+		}
 	case sai.QoSMapKey:
 		if name := baseName(k.Name); name != "" {
 			return []string{"maps", k.Type.String(), name}
@@ -59,7 +86,7 @@ func origin(cfg *config.Config, caps *sai.Capabilities, refusal *sai.Error) []st
 		if refusal.Status == sai.ErrNoResources {
 			return headroom(k)
 		}
-		return firstGiven([]string{"ports", string(k)}, "speed")
+		return firstGiven([]string{"ports", string(k)}, cmp.Or(lackingLeaf(caps, desired, refusal), "speed"))
 	case sai.PriorityGroupKey:
 		return headroom(k.Port)
 	case sai.QueueKey:
