@@ -12,6 +12,8 @@ type Capabilities struct {
 	MAC  units.MAC // the switch's own
 	// Ports has each port, and the highest speed that it runs at.
 	Ports map[PortKey]units.Rate
+	// Limits narrows what some of those ports can do.
+	Limits map[PortKey]PortLimits `json:",omitempty"`
 	// Cages has the lanes of those ports that can be renamed or broken out.
 	Cages map[PortKey]Cage
 	// Lacks has each feature that the chip lacks, and why, in words for the user.

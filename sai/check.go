@@ -63,6 +63,7 @@ func require(k Key, holds bool, otherwise string) error {
 
 func (c *Capabilities) checkPort(p *Port) error {
 	const shortest, longest = 64, 9238
+	limits := c.LimitsOf(p.ID, p.Lanes)
 	switch top, ok := c.TopSpeed(p.ID, p.Lanes); {
 	case !ok && p.Lanes != Lanes{}:
 		return Errorf(p.ID, ErrNotSupported, "%s cannot make a port of lanes %v", c.Chip, p.Lanes)
@@ -74,6 +75,10 @@ func (c *Capabilities) checkPort(p *Port) error {
 		return Errorf(p.ID, ErrNotSupported, "speed %v is outside the 1M to %v of %s", p.Speed, top, c.Chip)
 	case p.MaxFrame < shortest || p.MaxFrame > longest:
 		return Errorf(p.ID, ErrInvalid, "the longest frame is %v, outside %dB to %dB", p.MaxFrame, shortest, longest)
+	case !limits.RunsAt(p.Speed):
+		return Errorf(p.ID, ErrNotSupported, "speed %v is not one of its %v", p.Speed, limits.Speeds)
+	case !limits.Carries(p.MaxFrame):
+		return Errorf(p.ID, ErrNotSupported, "the MTU makes frames of %v, and it carries %v", p.MaxFrame, limits.MaxFrame)
 	case p.Pause != 0 && p.SendPFC|p.ObeyPFC != 0:
 		return Errorf(p.ID, ErrInvalid, "it has both link PAUSE and PFC")
 	}

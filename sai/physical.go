@@ -29,6 +29,28 @@ const (
 	AutoNegOn
 )
 
+// PortLimits is what one of the chip's own ports cannot go beyond. A field that is zero sets no limit.
+type PortLimits struct {
+	Speeds   []units.Rate // all that it runs at
+	MaxFrame units.Bytes
+}
+
+// RunsAt reports whether a speed is within the limits.
+func (l PortLimits) RunsAt(speed units.Rate) bool {
+	return len(l.Speeds) == 0 || slices.Contains(l.Speeds, speed)
+}
+
+// Carries reports whether a longest frame is within the limits.
+func (l PortLimits) Carries(frame units.Bytes) bool { return l.MaxFrame == 0 || frame <= l.MaxFrame }
+
+// LimitsOf returns a port's limits. One that is made of lanes has none that are known.
+func (c *Capabilities) LimitsOf(port PortKey, lanes Lanes) PortLimits {
+	if lanes != (Lanes{}) {
+		return PortLimits{}
+	}
+	return c.Limits[port]
+}
+
 // Lane is a SerDes lane, numbered across the whole chip.
 type Lane uint32
 

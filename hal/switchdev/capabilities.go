@@ -90,9 +90,10 @@ func (h *hardware) capabilities(software bool, on host) sai.Capabilities {
 	if h.Policer != nil {
 		caps.Tables[sai.KindPolicer] = 1
 	}
+	caps.Limits = map[sai.PortKey]sai.PortLimits{}
 	for i, name := range names {
 		dev := h.Cages[name].Whole
-		caps.Ports[name] = dev.topSpeed()
+		caps.Ports[name], caps.Limits[name] = dev.topSpeed(), dev.limits()
 		if cage, ok := describeCage(dev, sai.Lane(i*sai.MaxLanes)); ok {
 			caps.Cages[name] = cage
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/vishvananda/netlink"
 
 	"github.com/weir-nos/weir/hal/switchdev/internal/kernel"
+	"github.com/weir-nos/weir/internal/wire"
 	"github.com/weir-nos/weir/sai"
 	"github.com/weir-nos/weir/sai/units"
 )
@@ -43,6 +44,7 @@ type device struct {
 	Name    string
 	Devlink *kernel.Port `json:",omitempty"`
 	Modes   kernel.LinkModes
+	MaxMTU  units.Bytes `json:",omitempty"`
 
 	HasPause, HasFEC, HasETS, HasPFC, HasQCN bool
 	BufferBytes                              units.Bytes // in all of its DCB buffers
@@ -74,6 +76,14 @@ func (dev *device) topSpeed() units.Rate {
 		return slices.Max(dev.Modes.Supported)
 	}
 	return cmp.Or(dev.Modes.Speed, unknownSpeed)
+}
+
+func (dev *device) limits() sai.PortLimits {
+	l := sai.PortLimits{Speeds: dev.Modes.Supported}
+	if dev.MaxMTU > 0 {
+		l.MaxFrame = dev.MaxMTU + wire.MTUOverhead
+	}
+	return l
 }
 
 func (dev *device) hasDCB() bool { return dev.HasETS || dev.HasPFC || dev.HasBuffers || dev.HasQCN }
@@ -159,6 +169,9 @@ func (d *driver) probeDevice(link *netlink.LinkAttrs, devlinks []kernel.Port) (*
 		dev.Modes, err = d.kernel.LinkModes(dev.Index)
 		dev.Found.AutoNeg = dev.Modes.AutoNeg
 		_, err = optional(err)
+		return err
+	}, func() (err error) {
+		dev.MaxMTU, err = d.kernel.MaxMTU(dev.Index)
 		return err
 	}, func() (err error) {
 		_, err = d.kernel.Pause(dev.Index)

@@ -264,7 +264,7 @@ static struct port *add_port(const char *name, bool is_switch, int lanes)
 	dev->dcbnl_ops = is_switch ? &switch_dcb : &nic_dcb;
 	dev->features |= is_switch ? NETIF_F_HW_TC : 0;
 	dev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
-	dev->max_mtu = 10000;
+	dev->max_mtu = 9200;
 	eth_hw_addr_random(dev);
 	netif_carrier_off(dev);
 	BUG_ON(register_netdev(dev));

@@ -84,7 +84,14 @@ func (c *compiler) port(name string) *port {
 	if !made {
 		top = c.caps.Ports[key]
 	}
-	if top > 0 && (p.Speed > top || !c.caps.Has(sai.FeatureSpeed)) {
+	// Where the user gave no speed or MTU, the default yields to what the port can do.
+	limits := c.caps.LimitsOf(key, lanesOf(&p.Port))
+	if !limits.Carries(p.MTU + wire.MTUOverhead) {
+		if _, given := c.cfg.Pos("ports", name, "mtu"); !given {
+			p.MTU = limits.MaxFrame - wire.MTUOverhead
+		}
+	}
+	if top > 0 && (p.Speed > top || !limits.RunsAt(p.Speed) || !c.caps.Has(sai.FeatureSpeed)) {
 		if _, given := c.cfg.Pos("ports", name, "speed"); !given {
 			p.Speed = top
 		}

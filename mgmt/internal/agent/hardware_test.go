@@ -305,3 +305,14 @@ func TestAChipIsProgrammedAgainWhenItsDriverComesBack(t *testing.T) {
 		t.Errorf("the chip holds %d objects of %d (%v)", len(s.ledger.State()), len(before), err)
 	}
 }
+
+func TestDefaultsYieldToAPortsLimits(t *testing.T) {
+	s := newSilicon(t, func(c *sai.Capabilities) {
+		c.Ports["eth1"] = 400 * units.Gbps
+		c.Limits = map[sai.PortKey]sai.PortLimits{"eth1": {Speeds: []units.Rate{200 * units.Gbps, 400 * units.Gbps}, MaxFrame: 4022}}
+	})
+	equal(t, "ports", s.commit("ports: {all: {}}"), []string{"eth1 [] 400G true", "eth2 [] 100G true"})
+	equal(t, "longest frame", sai.Get[sai.Port](s.ledger.State(), sai.PortKey("eth1")).MaxFrame, units.Bytes(4022))
+	s.refuses("ports:\n  eth1: {\n    speed: 100G}", "switch.yaml:3: ports.eth1.speed: port eth1: speed 100G is not one of its [200G 400G]")
+	s.refuses("ports:\n  eth1: {speed: 200G,\n    mtu: 4001}", "switch.yaml:3: ports.eth1.mtu: port eth1: the MTU makes frames of 4023B, and it carries 4022B")
+}

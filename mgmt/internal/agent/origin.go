@@ -86,6 +86,9 @@ func origin(cfg *config.Config, caps *sai.Capabilities, desired sai.State, refus
 		if refusal.Status == sai.ErrNoResources {
 			return headroom(k)
 		}
+		if p := sai.Get[sai.Port](desired, k); !caps.LimitsOf(k, p.Lanes).Carries(p.MaxFrame) {
+			return []string{"ports", string(k), "mtu"}
+		}
 		return firstGiven([]string{"ports", string(k)}, cmp.Or(lackingLeaf(caps, desired, refusal), "speed"))
 	case sai.PriorityGroupKey:
 		return headroom(k.Port)

@@ -128,6 +128,8 @@ func testNIC(t *testing.T) {
 		{name: "reaction-point", text: reactionPoint, shows: shown{"dmesg": {"nic1: qcn 5: time 15000 bytes 150000 threshold 5 max 100000 ai 5 hai 50 gd 7 dec 50 min 5000000"}}},
 		{name: "policer", text: policer, at: "2: cpu-policer", because: "no policer"},
 		{name: "breakout", text: breakout, at: "3: ports.eth2.breakout", because: "cannot break eth2 into 4 ports"},
+		{name: "mtu", text: "ports:\n  eth1: {mtu: 9216}", at: "2: ports.eth1.mtu", because: "it carries 9222B"},
+		{name: "speed", text: "ports:\n  eth1: {speed: 7G}", at: "2: ports.eth1.speed", because: "speed 7G is not one of its"},
 		allUpOn("nic"),
 	})
 }
