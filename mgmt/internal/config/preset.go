@@ -21,7 +21,7 @@ func Preset(name string, pos doc.Pos) (*Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	relocate(n, pos)
+	n.Relocate(pos)
 	return NewLayer(n)
 }
 
@@ -32,15 +32,4 @@ func presetNames() []string {
 		names[i] = strings.TrimSuffix(f.Name(), ".yaml")
 	}
 	return names
-}
-
-func relocate(n *doc.Node, pos doc.Pos) {
-	n.Pos = pos
-	for _, item := range n.Items {
-		relocate(item, pos)
-	}
-	for i := range n.Fields {
-		n.Fields[i].Pos = pos
-		relocate(n.Fields[i].Value, pos)
-	}
 }

@@ -118,6 +118,18 @@ func (n *Node) Clone() *Node {
 	return c
 }
 
+// Relocate makes the node, and every key and value under it, count as written at pos.
+func (n *Node) Relocate(pos Pos) {
+	n.Pos = pos
+	for _, item := range n.Items {
+		item.Relocate(pos)
+	}
+	for i := range n.Fields {
+		n.Fields[i].Pos = pos
+		n.Fields[i].Value.Relocate(pos)
+	}
+}
+
 func (n *Node) field(key string) *Field {
 	if n == nil {
 		return nil

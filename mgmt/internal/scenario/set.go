@@ -74,19 +74,8 @@ func (o *override) parseValue(text string) *doc.Node {
 	if n.Kind == doc.Empty {
 		o.at.refuse("there is no value after the =; write one, or null to remove the key")
 	}
-	place(n, o.at.pos)
+	n.Relocate(o.at.pos)
 	return n
-}
-
-func place(n *doc.Node, pos doc.Pos) {
-	n.Pos = pos
-	for _, item := range n.Items {
-		place(item, pos)
-	}
-	for i := range n.Fields {
-		n.Fields[i].Pos = pos
-		place(n.Fields[i].Value, pos)
-	}
 }
 
 // apply returns what n becomes, where n is at the first depth keys. Nil stands
