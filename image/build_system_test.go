@@ -46,10 +46,12 @@ func TestBoot(t *testing.T) {
 		"arm64": "qemu-system-aarch64 -machine virt -cpu cortex-a72 -append console=ttyAMA0",
 	} {
 		t.Run(arch, func(t *testing.T) {
-			args := strings.Fields(machine + ` -accel tcg -m 256 -nodefaults -display none -serial stdio -kernel dist/vmlinuz -initrd dist/initramfs
+			args := strings.Fields(machine)
+			args[len(args)-1] += " trace_event=sched:sched_process_exec"
+			args = append(args, strings.Fields(`-accel tcg -m 256 -nodefaults -display none -serial stdio -kernel dist/vmlinuz -initrd dist/initramfs
 				-netdev hubport,id=a,hubid=0 -device e1000e,netdev=a,romfile= -netdev hubport,id=b,hubid=1 -device virtio-net-pci,netdev=b,romfile=
 				-blockdev null-co,node-name=a,read-zeroes=on -device nvme,drive=a,serial=a
-				-blockdev null-co,node-name=b,read-zeroes=on -device qemu-xhci -device usb-storage,drive=b`)
+				-blockdev null-co,node-name=b,read-zeroes=on -device qemu-xhci -device usb-storage,drive=b`)...)
 			qemu := testenv.Tool(t, args[0])
 			inDirectoryWith(t, map[string]string{"leaf.yaml": "hostname: built-in\n", "profile": "a vendor's profile\n"})
 			var said bytes.Buffer
@@ -78,6 +80,10 @@ func TestBoot(t *testing.T) {
 				if got := g.Run(command); !strings.Contains(got, want) {
 					t.Errorf("%s: got %q, want %q", command, got, want)
 				}
+			}
+			first := g.Run("mkdir /tmp/t && mount -t tracefs t /tmp/t && grep filename= /tmp/t/trace | head -n 1")
+			if !strings.Contains(first, "filename=/init ") {
+				t.Errorf("the kernel ran a program before init, which slows the boot: %q", first)
 			}
 			g.Type("poweroff\n")
 			if err := g.Wait(); err != nil {

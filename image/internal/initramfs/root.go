@@ -12,7 +12,7 @@ const (
 	firmware = "/lib/firmware"
 )
 
-// AddPrograms adds the programs under all their names, and what they expect of a system.
+// AddPrograms adds the programs under their names, and what they expect of a system. Init adds the name modprobe.
 func (t *Tree) AddPrograms(p Programs) {
 	t.Device("/dev/console", 0o600, 5, 1)
 	t.Device("/dev/null", 0o666, 1, 3)
@@ -22,7 +22,7 @@ func (t *Tree) AddPrograms(p Programs) {
 	t.File("/etc/hosts", 0o644, []byte("127.0.0.1 localhost\n::1 localhost\n"))
 
 	t.File(system.Program, 0o755, p.Weir)
-	for _, name := range []string{"/init", "/sbin/modprobe", "/sbin/reboot", "/sbin/poweroff"} {
+	for _, name := range []string{"/init", "/sbin/reboot", "/sbin/poweroff"} {
 		t.Link(name, system.Program)
 	}
 	t.File(tools, 0o755, p.Tools)
