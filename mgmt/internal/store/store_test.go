@@ -2,11 +2,13 @@ package store_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -114,5 +116,39 @@ func TestTheHistoryIsBounded(t *testing.T) {
 	}
 	if c := stage(s, store.Commit{Changes: make([]config.Change, 600)}, ""); len(c.Changes) != 500 || c.More != 100 {
 		t.Errorf("%d changes and %d more", len(c.Changes), c.More)
+	}
+}
+
+// flakyDir is a directory that knows which files a power cut would leave. A sync of it that fails has worked all the same.
+type flakyDir struct {
+	store.Dir
+	failures int
+	durable  []string
+}
+
+func (d *flakyDir) Sync(name string) error {
+	if name != "." {
+		return nil
+	}
+	if d.durable = must(d.List()); d.failures > 0 {
+		d.failures--
+		return syscall.EIO
+	}
+	return nil
+}
+
+func TestACommitThatFailsDoesNotOutlastAPowerCut(t *testing.T) {
+	for failures, sure := range map[int]bool{1: true, 2: false} {
+		dir := &flakyDir{Dir: store.OSDir(t.TempDir())}
+		s := must(store.New(dir))
+		publish(t, s, "hostname: kept")
+		dir.failures = failures
+		err := stage(s, store.Commit{}, "hostname: refused").Publish()
+		if !errors.Is(err, syscall.EIO) || s.Sure() != sure || strings.Contains(err.Error(), "may still find it") == sure {
+			t.Errorf("after %d failed syncs, Sure is %v and the error is %v", failures, s.Sure(), err)
+		}
+		if !slices.Equal(dir.durable, []string{"000001.yaml"}) {
+			t.Errorf("after %d failed syncs, a power cut would leave %q", failures, dir.durable)
+		}
 	}
 }

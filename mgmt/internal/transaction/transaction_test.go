@@ -139,3 +139,14 @@ func TestALaterReleasesCommitIsKeptForIt(t *testing.T) {
 	r.check(r.boot())
 	r.runs("h2")
 }
+
+func TestACommitThatCannotBeReadIsKept(t *testing.T) {
+	r := newRig(t, 2)
+	path, aside := filepath.Join(r.dir, "000002.yaml"), filepath.Join(t.TempDir(), "aside")
+	r.check(errors.Join(os.Rename(path, aside), os.Symlink(aside+"-absent", path))) // which even root cannot read
+	r.check(r.boot())
+	r.runs("h1")
+	r.check(os.Rename(aside, path))
+	r.check(r.boot())
+	r.runs("h2")
+}
