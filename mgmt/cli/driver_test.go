@@ -34,7 +34,8 @@ func TestDriverTest(t *testing.T) {
 	weirDriver(t, 1, `port/fec +failed +required, but unsupported`, "test", "sim", "--require", "port/fec")
 	weirDriver(t, 1, `prot +failed +required, but there is no such check`, "test", "sim", "--require", "prot")
 	weirDriver(t, 3, `needs two ports, and the driver has 1`, "test", "sim", "--option", "ports=1")
-	weirDriver(t, 3, `opening the driver failed.*absent`, "test", filepath.Join(t.TempDir(), "absent"))
+	weirDriver(t, 2, `there is no driver ".*/absent"`, "test", filepath.Join(t.TempDir(), "absent"))
+	weirDriver(t, 3, `opening the driver failed`, "test", t.TempDir())
 
 	var report struct {
 		Version int

@@ -67,7 +67,7 @@ func (f *driverFlags) opener(name string, model func() (sai.OpenFunc, error)) (s
 		}
 		return switchdev.Open, nil
 	}
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && filepath.Base(name) == name {
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
 		return nil, doc.Errorf(doc.Pos{}, "", "there is no driver %q; give sim, switchdev or a plugin's path", name)
 	}
 	path, err := filepath.Abs(name)
