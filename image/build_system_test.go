@@ -70,6 +70,7 @@ func TestBoot(t *testing.T) {
 			g.Await("$ ")
 			for command, want := range map[string]string{
 				"weir show config":                    "built-in",
+				"hostname":                            "built-in",
 				"cat /etc/os-release":                 `VERSION="v7"`,
 				"cat /etc/sai.profile":                "a vendor's profile",
 				"ls /sys/bus/pci/drivers/e1000e":      "0000:",

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"syscall"
 
 	"github.com/weir-nos/weir/image/internal/supervisor"
 	"github.com/weir-nos/weir/image/internal/system"
@@ -34,6 +35,7 @@ func (m *machine) supervise(ctx context.Context, ports []string, healthy, ready 
 			fresh = true
 			ready()
 		},
+		Named: func(name string) { m.check("set the hostname", syscall.Sethostname([]byte(name))) },
 		Ended: func(why string) {
 			m.log.say("the daemon %s, and is started again", why)
 			fresh = false

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -21,9 +22,10 @@ type Service struct {
 	// Silence is how long a daemon that has been ready may say nothing before it is replaced.
 	Silence time.Duration
 
-	Ready   func()           // a daemon has started
-	Healthy func()           // it has given a sign of life
-	Ended   func(why string) // and another is about to start
+	Ready   func()            // a daemon has started
+	Healthy func()            // it has given a sign of life
+	Named   func(name string) // it has given the switch's name
+	Ended   func(why string)  // and another is about to start
 
 	doubted bool // a daemon has started, and none has given a sign of life since
 }
@@ -111,6 +113,9 @@ func (s *Service) runOnce(ctx context.Context, heard <-chan string) (why string)
 			}
 			return why
 		case message := <-heard:
+			if name, ok := strings.CutPrefix(message, "X_HOSTNAME="); ok {
+				s.Named(name)
+			}
 			if why != "" || message != "READY=1" && message != "WATCHDOG=1" {
 				continue
 			}

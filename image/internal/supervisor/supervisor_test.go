@@ -31,6 +31,8 @@ func TestMain(m *testing.M) {
 	fmt.Fprint(manager, "READY=1")
 	if behaviour == "hangs" {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	} else {
+		fmt.Fprint(manager, "X_HOSTNAME=leaf1")
 	}
 	for {
 		select {
@@ -60,7 +62,7 @@ func observe(t *testing.T, behaviour string, silence time.Duration, n int) (even
 	}
 	err := supervisor.Run(ctx, supervisor.Service{
 		Command: func() []string { return os.Args[:1] }, Env: []string{"DAEMON=" + behaviour}, Output: &out, Socket: filepath.Join(t.TempDir(), "s"), Silence: silence,
-		Ready: func() { note("ready") }, Healthy: func() { note("healthy") }, Ended: note,
+		Ready: func() { note("ready") }, Healthy: func() { note("healthy") }, Named: note, Ended: note,
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -69,7 +71,7 @@ func observe(t *testing.T, behaviour string, silence time.Duration, n int) (even
 }
 
 func TestAHealthyDaemon(t *testing.T) {
-	if events, output := observe(t, "works", time.Hour, 4); events != "healthy; ready; healthy; healthy" || output != "stopped cleanly" {
+	if events, output := observe(t, "works", time.Hour, 5); events != "healthy; ready; leaf1; healthy; healthy" || output != "stopped cleanly" {
 		t.Errorf("the events are %q, and it wrote %q", events, output)
 	}
 }

@@ -56,6 +56,7 @@ func TestTheLifeOfADisk(t *testing.T) {
 	r.awaitBoot()
 	r.checkLogins()
 	r.apply(generation(1))
+	eventually(t, "the machine to have the config's hostname", func() bool { return r.ssh("hostname") == "g1\n" })
 	r.noComplaint()
 
 	r.killDaemon("true")

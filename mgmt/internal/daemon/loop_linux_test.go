@@ -175,10 +175,23 @@ func TestTheServiceManagerIsTold(t *testing.T) {
 	r.beforeApply = func(context.Context, []sai.Op) error { programmed.Store(true); return nil }
 	r.start()
 	_ = manager.SetDeadline(time.Now().Add(netnstest.Patience))
-	for _, want := range []string{"READY=1", "WATCHDOG=1", "WATCHDOG=1"} {
+	hear := func() string {
 		message := make([]byte, 64)
-		if n, _, err := manager.ReadFrom(message); err != nil || string(message[:n]) != want || !programmed.Load() {
-			t.Fatalf("got %q, %v; want %s", message[:n], err, want)
+		n, _, err := manager.ReadFrom(message)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(message[:n])
+	}
+	for _, want := range []string{"READY=1", "X_HOSTNAME=weir", "WATCHDOG=1", "WATCHDOG=1"} {
+		if got := hear(); got != want || !programmed.Load() {
+			t.Fatalf("got %q, want %s", got, want)
+		}
+	}
+	r.apply("hostname: leaf7")
+	for got := hear(); got != "X_HOSTNAME=leaf7"; got = hear() {
+		if got != "WATCHDOG=1" {
+			t.Fatalf("got %q, want the new name", got)
 		}
 	}
 }

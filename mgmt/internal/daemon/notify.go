@@ -8,6 +8,7 @@ import (
 
 // notify tells a service manager that the switch is ready, and then that it is
 // alive for as long as the loop turns. A slow driver is no fault, but one that disregards its deadline is.
+// It also gives the switch's name, which the image's init makes the machine's.
 func (d *daemon) notify(ctx context.Context) {
 	if d.Notify == "" {
 		return
@@ -18,17 +19,25 @@ func (d *daemon) notify(ctx context.Context) {
 		return
 	}
 	defer manager.Close()
-	defer context.AfterFunc(ctx, func() { _ = manager.Close() })() // a write may be blocked
-	_, _ = manager.Write([]byte("READY=1"))                        // what the manager misses, it acts on
-	for ticks := time.Tick(d.Watchdog / 2); ; {
+	defer context.AfterFunc(ctx, func() { _ = manager.Close() })()         // a write may be blocked
+	tell := func(message string) { _, _ = manager.Write([]byte(message)) } // what the manager misses, it acts on
+	tell("READY=1")
+	for ticks, told := time.Tick(d.Watchdog/2), ""; ; {
+		changed := d.Changed()
+		if name := d.configs.Running().Config.Hostname; name != told {
+			tell("X_HOSTNAME=" + name)
+			told = name
+		}
 		select {
 		case <-ctx.Done():
 			return
+		case <-changed:
+			continue
 		case <-ticks:
 		}
 		stuck := false
 		if d.loop.doOrGlance(ctx, func(context.Context) {}, func(waiting *call) { stuck = waiting.overdue() }) == nil && !stuck {
-			_, _ = manager.Write([]byte("WATCHDOG=1"))
+			tell("WATCHDOG=1")
 		}
 	}
 }
