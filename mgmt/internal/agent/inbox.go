@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"slices"
+
 	"github.com/weir-nos/weir/sai"
 )
 
@@ -27,6 +29,7 @@ type Inbox struct {
 	events  []sai.Event
 	waiting map[source]int
 	notes   int
+	links   map[sai.PortKey]bool // as the driver last said
 	// Overflows counts the frames that were dropped for want of room.
 	Overflows int64
 }
@@ -52,7 +55,12 @@ func (in *Inbox) Put(e sai.Event) bool {
 			return false
 		}
 		in.notes++
-	case sai.LinkEvent, sai.DriverEvent:
+	case sai.LinkEvent:
+		if in.links == nil {
+			in.links = map[sai.PortKey]bool{}
+		}
+		in.links[e.Port] = e.Up
+	case sai.DriverEvent:
 	default:
 		return false
 	}
@@ -66,4 +74,25 @@ func (in *Inbox) Take() []sai.Event {
 	in.events, in.notes = nil, 0
 	clear(in.waiting)
 	return events
+}
+
+// Up returns the ports whose links the driver last said were up.
+func (in *Inbox) Up() (ports []sai.PortKey) {
+	for port, up := range in.links {
+		if up {
+			ports = append(ports, port)
+		}
+	}
+	slices.Sort(ports)
+	return ports
+}
+
+// Presume adds an event for each of these links that the driver has yet to tell of, and reports whether there was one.
+func (in *Inbox) Presume(ports []sai.PortKey, up bool) (added bool) {
+	for _, port := range ports {
+		if _, told := in.links[port]; !told {
+			in.events, added = append(in.events, sai.LinkEvent{Port: port, Up: up}), true
+		}
+	}
+	return added
 }

@@ -50,8 +50,9 @@ func (d *driver) lose(away units.Duration) {
 			return
 		}
 		p.put(sai.DriverEvent{})
+		wereUp := p.inbox.Up()
 		for _, port := range p.ports {
-			if p.told[port.key] && !port.Up() {
+			if slices.Contains(wereUp, port.key) && !port.Up() {
 				p.put(sai.LinkEvent{Port: port.key})
 			}
 		}

@@ -17,13 +17,15 @@ import (
 	"github.com/weir-nos/weir/sai/units"
 )
 
-// These are the daemon's own figures.
+// The daemon's times, on the run's clock.
 const (
-	slowForLLDP  = 20 * units.Millisecond
-	saveDelay    = units.Second
-	linkPatience = 2 * units.Second
-	patientTries = 4 // of its stored config, before it may empty the chip
+	slowForLLDP  = units.Duration(agent.SlowCall) * units.Nanosecond
+	saveDelay    = units.Duration(agent.SaveDelay) * units.Nanosecond
+	linkPatience = units.Duration(agent.LinkPatience) * units.Nanosecond
 )
+
+// patientTries is how often a daemon must try its stored config before it may empty the chip.
+const patientTries = 4
 
 // mostSteps is more turns than a loop needs in a run, unless it spins.
 const mostSteps = 10_000
@@ -39,7 +41,6 @@ type process struct {
 	driver  *driver
 	inbox   agent.Inbox
 	filled  bool
-	told    map[sai.PortKey]bool // the links, as the driver last said
 	agent   *agent.Agent
 	configs *transaction.Manager
 
@@ -56,7 +57,7 @@ type saved struct {
 }
 
 func (n *node) start() {
-	p := &process{node: n, born: n.clock.Now(), failedBefore: n.failedCalls, told: map[sai.PortKey]bool{}}
+	p := &process{node: n, born: n.clock.Now(), failedBefore: n.failedCalls}
 	n.process, p.committer = p, n.spawn(p.run)
 }
 
@@ -142,15 +143,12 @@ func (p *process) when(deadline time.Duration) vtime.Time {
 }
 
 // put is where the driver's events arrive.
-func (p *process) put(e sai.Event) {
-	if link, ok := e.(sai.LinkEvent); ok {
-		p.told[link.Port] = link.Up
-	}
-	p.pass(e)
-}
+func (p *process) put(e sai.Event) { p.ring(p.inbox.Put(e)) }
 
-func (p *process) pass(e sai.Event) {
-	if p.inbox.Put(e) {
+func (p *process) presume(ports []sai.PortKey, up bool) { p.ring(p.inbox.Presume(ports, up)) }
+
+func (p *process) ring(filled bool) {
+	if filled {
 		p.filled = true
 		p.wake(p.loop)
 	}
@@ -159,14 +157,6 @@ func (p *process) pass(e sai.Event) {
 func (p *process) take() []sai.Event {
 	p.filled = false
 	return p.inbox.Take()
-}
-
-func (p *process) presume(ports []sai.PortKey, up bool) {
-	for _, port := range ports {
-		if _, told := p.told[port]; !told {
-			p.pass(sai.LinkEvent{Port: port, Up: up})
-		}
-	}
 }
 
 func (p *process) restore() (wereUp []sai.PortKey) {
@@ -183,12 +173,7 @@ func (p *process) restore() (wereUp []sai.PortKey) {
 }
 
 func (p *process) save() {
-	p.saved = &saved{at: p.clock.Now(), agent: must(json.Marshal(p.agent.Save(p.uptime())))}
-	for _, port := range p.ports {
-		if p.told[port.key] {
-			p.saved.up = append(p.saved.up, port.key)
-		}
-	}
+	p.saved = &saved{at: p.clock.Now(), up: p.inbox.Up(), agent: must(json.Marshal(p.agent.Save(p.uptime())))}
 }
 
 func (p *process) runAgent() {

@@ -20,6 +20,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/weir-nos/weir/mgmt/internal/agent"
 	"github.com/weir-nos/weir/mgmt/internal/control"
 	"github.com/weir-nos/weir/mgmt/internal/gnmi"
 	"github.com/weir-nos/weir/mgmt/internal/store"
@@ -114,7 +115,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	close(d.booted)
-	defer time.AfterFunc(linkPatience, func() { d.loop.inbox.presume(wereUp, false) }).Stop()
+	defer time.AfterFunc(agent.LinkPatience, func() { d.loop.inbox.presume(wereUp, false) }).Stop()
 
 	server := gnmi.NewServer(d, grpc.MaxRecvMsgSize(control.MaxRequest))
 	control.Register(server, d.handlers()...)

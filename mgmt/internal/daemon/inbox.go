@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/weir-nos/weir/mgmt/internal/agent"
@@ -14,28 +13,30 @@ type inbox struct {
 
 	mu     sync.Mutex
 	events agent.Inbox
-	links  map[sai.PortKey]bool // as the driver last said
 }
 
-func newInbox() *inbox {
-	return &inbox{filled: make(chan struct{}, 1), links: map[sai.PortKey]bool{}}
-}
+func newInbox() *inbox { return &inbox{filled: make(chan struct{}, 1)} }
 
 func (in *inbox) put(e sai.Event) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if link, ok := e.(sai.LinkEvent); ok {
-		in.links[link.Port] = link.Up
+	if in.events.Put(e) {
+		in.ring()
 	}
-	in.pass(e)
 }
 
-func (in *inbox) pass(e sai.Event) {
-	if in.events.Put(e) {
-		select {
-		case in.filled <- struct{}{}:
-		default:
-		}
+func (in *inbox) presume(ports []sai.PortKey, up bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.events.Presume(ports, up) {
+		in.ring()
+	}
+}
+
+func (in *inbox) ring() {
+	select {
+	case in.filled <- struct{}{}:
+	default:
 	}
 }
 
@@ -51,26 +52,8 @@ func (in *inbox) overflows() int64 {
 	return in.events.Overflows
 }
 
-// up returns the ports whose links are up.
-func (in *inbox) up() (ports []sai.PortKey) {
+func (in *inbox) up() []sai.PortKey {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	for port, up := range in.links {
-		if up {
-			ports = append(ports, port)
-		}
-	}
-	slices.Sort(ports)
-	return ports
-}
-
-// presume tells the agent how these links are, unless the driver has.
-func (in *inbox) presume(ports []sai.PortKey, up bool) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, port := range ports {
-		if _, told := in.links[port]; !told {
-			in.pass(sai.LinkEvent{Port: port, Up: up})
-		}
-	}
+	return in.events.Up()
 }

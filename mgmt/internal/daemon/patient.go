@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weir-nos/weir/mgmt/internal/agent"
 	"github.com/weir-nos/weir/sai"
 )
 
@@ -14,11 +15,8 @@ const (
 	longestSend  = time.Second
 )
 
-// A call is slow after this, and the loop then finds other things to do.
-const (
-	slowForLLDP    = 20 * time.Millisecond
-	slowForClients = time.Second
-)
+// slowForClients is how long a call holds clients up before they are answered without the driver.
+const slowForClients = time.Second
 
 // call is a call to the driver that has not returned.
 type call struct {
@@ -69,7 +67,7 @@ func (l *loop) await(ctx context.Context, name string, limit time.Duration, f fu
 		f(ctx)
 	}()
 	var (
-		timer, slow = time.NewTimer(slowForLLDP), time.After(slowForClients)
+		timer, slow = time.NewTimer(agent.SlowCall), time.After(slowForClients)
 		filled      chan struct{}
 		glances     chan func(*call)
 	)

@@ -16,11 +16,8 @@ import (
 
 const (
 	savedFormat = 1
-	// The file is written this soon after a change, and again this often while lifetimes run.
-	saveDelay, saveEvery = time.Second, 30 * time.Second
-	// linkPatience is how long after the first commit a link that was up before a
-	// restart has to be up again, if its port is to keep its neighbours.
-	linkPatience = 2 * time.Second
+	// The file is written soon after a change, and again this often while lifetimes run.
+	saveEvery = 30 * time.Second
 )
 
 // saved is what the protocols knew, for the next daemon. It is only a head start, so it is not synced.
@@ -79,7 +76,7 @@ func (d *daemon) keepSaved(ctx context.Context) {
 		case <-changed:
 			select {
 			case <-ctx.Done():
-			case <-time.After(saveDelay):
+			case <-time.After(agent.SaveDelay):
 			}
 		}
 	}
