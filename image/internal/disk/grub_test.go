@@ -181,6 +181,12 @@ func TestGRUB(t *testing.T) {
 			g.upgrade("v2")
 			g.boots(",readonly=on", "v1", "weir.slot=a", "the upgrade is not tried")
 		},
+		"the menu has a boot without the watchdog": func(g guest) {
+			const config = "::EFI/debian/grub.cfg"
+			chosen := imagetest.Tool(g.T, "mtype", "-i", at(g.disk, espStart), config) + "set default=weir-nowatchdog\n"
+			imagetest.Tool(g.T, "mcopy", "-o", "-i", at(g.disk, espStart), save(g.T, []byte(chosen)), config)
+			g.boots("", "v1", "weir.slot=a weir.nowatchdog")
+		},
 		"the spare stands in for a damaged record": func(g guest) {
 			g.upgrade("v2")
 			g.keep()

@@ -174,3 +174,13 @@ func TestTheWatchdogIsFedOnlyInHealth(t *testing.T) {
 		t.Errorf("the switch is ready again, but not by a reset:\n%s", early)
 	}
 }
+
+func TestABootWithoutTheWatchdog(t *testing.T) {
+	begin(t)
+	r := newRig(t)
+	r.powerOn("--direct", "--port=none", "--append", "weir.nowatchdog")
+	r.awaitBoot()
+	if state := r.ssh("cat /sys/class/watchdog/watchdog0/state"); state != "inactive\n" {
+		t.Errorf("the watchdog is %s", state)
+	}
+}
