@@ -23,15 +23,17 @@ func shell(t *testing.T, script string, args ...string) {
 
 func TestTheSameInputsGiveTheSameBytes(t *testing.T) {
 	testenv.Tool(t, "apt-get")
+	testenv.Tool(t, "unshare")
 	_, kernel := testenv.Kernel(t)
 	private, public := keyPair(t)
 	inDirectoryWith(t, map[string]string{"id": private, "id.pub": public, "leaf.yaml": "hostname: leaf\n"})
 	shell(t, `mkdir one; tar -C "$1" -c --exclude=.git --exclude=./dist --exclude=./bin . | tar -C one -x; cp -r one another
 		cd one; go build -trimpath -o .. ./cmd/weir-image`, testenv.Root())
 	const build = `../weir-image build --kernel "$1" --config ../leaf.yaml --ssh-key ../id.pub --signing-key ../id --plugin /bin/sh`
+	const asNobody = "unshare --map-user=65534 --map-group=65534 " // who may read root's files, and has none of its powers
 	shell(t, "cd one; "+build, kernel)
 	shell(t, "cd another; mkdir tmp; touch ../leaf.yaml; umask 077; "+
-		"TMPDIR=$PWD/tmp TZ=Asia/Tokyo USER=other GOMAXPROCS=1 GOAMD64=v3 GOFLAGS=-tags=netgo CGO_ENABLED=1 "+build, kernel)
+		"TMPDIR=$PWD/tmp TZ=Asia/Tokyo USER=other GOMAXPROCS=1 GOAMD64=v3 GOFLAGS=-tags=netgo CGO_ENABLED=1 "+asNobody+build, kernel)
 
 	for _, name := range []string{"vmlinuz", "initramfs", "weir.img", "onie-installer-x86_64.bin", "weir.upgrade"} {
 		shell(t, `cmp "one/dist/$1" "another/dist/$1"`, name)
@@ -63,6 +65,9 @@ func TestBoot(t *testing.T) {
 			}
 			if entries, _ := os.ReadDir("dist"); len(entries) != 2 {
 				t.Errorf("dist holds %v", entries)
+			}
+			if size := len(imagetest.Read(t, "dist/vmlinuz")) + len(imagetest.Read(t, "dist/initramfs")); arch == "amd64" && size >= imagetest.SizeGoal {
+				t.Errorf("the kernel and initramfs have %d bytes", size)
 			}
 
 			g := imagetest.Start(t, exec.Command(qemu, args[1:]...))

@@ -15,6 +15,9 @@ import (
 // Patience is how long a guest may take over anything, under emulation on a slow and loaded machine.
 const Patience = 5 * time.Minute
 
+// SizeGoal is what the kernel and initramfs of amd64 stay under, in bytes.
+const SizeGoal = 32e6
+
 // Must ends the test if there is an error.
 func Must(tb testing.TB, err error) {
 	tb.Helper()

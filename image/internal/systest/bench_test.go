@@ -23,10 +23,7 @@ var (
 	accel  = flag.String("accel", "tcg", "the benchmark's accelerator")
 )
 
-const (
-	sizeGoal  = 32e6 // bytes
-	ratioGoal = 1.5
-)
+const ratioGoal = 1.5
 
 // bareImage returns a directory like an image's, whose initramfs has only u-root's init and shell.
 func bareImage(b *testing.B, image string) string {
@@ -107,10 +104,10 @@ func BenchmarkImage(b *testing.B) {
 
 	megabytes := func(dir, name string) float64 { return float64(len(imagetest.Read(b, filepath.Join(dir, name)))) / 1e6 }
 	kernel, root := megabytes(image, "vmlinuz"), megabytes(image, "initramfs")
-	fmt.Printf("\nkernel and initramfs  %.1f + %.1f = %.1f MB; goal under %.0f. The bare initramfs has %.1f MB\n", kernel, root, kernel+root, sizeGoal/1e6, megabytes(bare, "initramfs"))
+	fmt.Printf("\nkernel and initramfs  %.1f + %.1f = %.1f MB; goal under %.0f. The bare initramfs has %.1f MB\n", kernel, root, kernel+root, imagetest.SizeGoal/1e6, megabytes(bare, "initramfs"))
 	fmt.Printf("available of 256 MiB  %s MiB\n", spread(available))
 	fmt.Printf("to weir: ready        %s s, with %s\n", spread(weirs), *accel)
 	fmt.Printf("to u-root's init      %s s\n", spread(bares))
 	fmt.Printf("ratio                 %s; goal at most %.1f\n\n", spread(ratios), ratioGoal)
-	missed = kernel+root >= sizeGoal/1e6 || median(ratios) > ratioGoal
+	missed = kernel+root >= imagetest.SizeGoal/1e6 || median(ratios) > ratioGoal
 }

@@ -71,3 +71,14 @@ func TestUpgradesUnderUEFI(t *testing.T) {
 	r.Type("poweroff\n")
 	r.awaitCleanStop()
 }
+
+func TestTheArm64DiskUnderUEFI(t *testing.T) {
+	begin(t, "qemu-system-aarch64")
+	r := newRig(t)
+	dist := filepath.Join(r.dir, "arm64")
+	imagetest.Must(t, buildImage(dist, append(ownersFlags(), "--arch", "arm64", "--only", "vmlinuz,disk", "--version", "arm")...))
+	r.powerOn("--dir", dist, "--port=none")
+	imagetest.Shows(t, r.awaitBoot(), "loading slot a")
+	imagetest.Shows(t, r.ssh("uname -m; weir upgrade --status"), "aarch64", "a arm yes yes good")
+	r.noComplaint()
+}
