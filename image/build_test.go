@@ -44,6 +44,7 @@ func TestBuildRefusesBeforeItWrites(t *testing.T) {
 	inDirectoryWith(t, map[string]string{
 		"id": private, "id.pub": public, "second.pub": public + "ssh-ed25519 AAAA\n", "forced.pub": `command="ls" ` + public, "empty": "",
 		"bad.yaml": "hostname: a\nprots: {}\n", "slow.yaml": "watchdog: 1s\n", "vendor.yaml": "driver: vendor\n", "text.deb": "text",
+		"chip.yaml": "chip: tomahwk\n",
 	})
 	source := " --checkout " + testenv.Root()
 	for args, says := range map[string]string{
@@ -75,6 +76,8 @@ func TestBuildRefusesBeforeItWrites(t *testing.T) {
 		"--plugin bad.yaml":                      "not an ELF file",
 		"--sysroot .":                            "there is neither",
 		"--file empty":                           "expected a file and its path",
+		"--file empty:/sbin/modprobe":            "is the image's own",
+		"--settings chip.yaml":                   `chip.yaml: chip: "tomahwk" is not`,
 		"--file empty:/etc/../config/a":          "mounted on /config",
 		"--ssh-key id.pub --signing-key id":      "needs Go and Weir's source",
 		"--kernel absent" + source:               "no such file",

@@ -138,6 +138,9 @@ func (b *build) addFiles() error {
 		if to = path.Clean("/" + to); !found || to == "/" || strings.HasSuffix(pair, "/") {
 			return badInput("--file: expected a file and its path in the image, as sai.profile:/etc/sai.profile, and got %q", pair)
 		}
+		if strings.HasPrefix(to+"/", system.Modprobe+"/") {
+			return badInput("--file: %s is the image's own", system.Modprobe)
+		}
 		for _, dir := range mounted {
 			if strings.HasPrefix(to+"/", dir+"/") {
 				return badInput("--file: %s would be hidden by what is mounted on %s", to, dir)

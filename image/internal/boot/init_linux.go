@@ -29,6 +29,7 @@ import (
 type machine struct {
 	log      *logbook
 	settings system.Machine
+	own      *ownSettings
 	booted   slots.Boot
 	modules  *modules.Index // nil if there are none
 	mounted  bool           // the config partition
@@ -59,11 +60,7 @@ func (m *machine) run() ending {
 	m.need("use the image's settings, so the defaults apply", err)
 	m.loadModules()
 	m.need("use the config partition, so commits and the host key will not outlast this boot", m.mountConfig())
-	m.settings, err = layOver(m.settings, system.Settings, system.GoodSettings, m.booted.Trial)
-	m.need("use the machine's settings", err)
-	for _, name := range m.settings.Modules {
-		m.need("load the module "+name, m.load(name))
-	}
+	m.overlay()
 	if cmdline.ContainsFlag("weir.nowatchdog") {
 		m.settings.Watchdog = 0
 	}
@@ -79,7 +76,12 @@ func (m *machine) run() ending {
 	var daemon, management sync.WaitGroup
 	ready := make(chan struct{})
 	dog := m.openWatchdog()
-	daemon.Go(func() { m.supervise(ctx, nics.Ports, dog.feed, sync.OnceFunc(func() { close(ready) })) })
+	daemon.Go(func() {
+		m.supervise(ctx, nics.Ports, dog.feed, sync.OnceFunc(func() {
+			m.check("note that the settings work", m.own.keep())
+			close(ready)
+		}))
+	})
 	management.Go(func() {
 		// Forwarding comes first, but the operator needs a way in most when it does not come.
 		select {

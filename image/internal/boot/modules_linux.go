@@ -12,7 +12,7 @@ import (
 func (m *machine) loadModules() {
 	// Were this link in the initramfs, the kernel would start the whole program before init for
 	// each cipher that it has yet to put together from built-in parts: six times, with Debian's.
-	m.check("let the kernel ask for modules", os.Symlink(system.Program, "/sbin/modprobe"))
+	m.check("let the kernel ask for modules", os.Symlink(system.Program, system.Modprobe))
 	var err error
 	if m.modules, err = modules.Open(system.Modules); m.check("read the modules", err) {
 		m.modules.Plug(func(err error) { m.check("load a module", err) })

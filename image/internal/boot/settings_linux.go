@@ -1,7 +1,6 @@
 package boot
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,8 +8,29 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/weir-nos/weir/image/internal/network"
 	"github.com/weir-nos/weir/image/internal/system"
 )
+
+// overlay lays the operator's settings over the image's, and loads the modules that they name.
+func (m *machine) overlay() {
+	m.own = &ownSettings{path: system.Settings, under: m.settings}
+	m.adopt(m.own.open(m.booted.Trial))
+	// Without its management port, the switch would take that NIC for a front port and shift the names of the rest.
+	if port := m.settings.Management.Port; m.own.changesPort(port) {
+		if err := network.Await(port); err != nil {
+			m.adopt(m.own.giveWay(fmt.Errorf("%s: %w", system.Settings, err)))
+		}
+	}
+}
+
+func (m *machine) adopt(settings system.Machine, err error) {
+	m.settings = settings
+	m.need("use the machine's settings", err)
+	for _, name := range settings.Modules {
+		m.need("load the module "+name, m.load(name))
+	}
+}
 
 // readSettings lays a file, if there is one, over the settings so far. With an error, it returns those.
 func readSettings(under system.Machine, path string) (system.Machine, error) {
@@ -31,38 +51,4 @@ func readSettings(under system.Machine, path string) (system.Machine, error) {
 		}
 	}
 	return over, nil
-}
-
-// layOver is readSettings with a copy of the last sound file to fall back on, so that
-// a slip in an edit costs neither the management address nor the driver that the config is for.
-// A trial leaves the copy alone, since the old system may need it.
-func layOver(under system.Machine, path, good string, trial bool) (system.Machine, error) {
-	over, err := readSettings(under, path)
-	if err == nil {
-		if !trial {
-			_ = mirror(path, good) // a full disk does not spoil the settings
-		}
-		return over, nil
-	}
-	if _, absent := os.Stat(good); absent == nil {
-		if over, failure := readSettings(under, good); failure == nil {
-			return over, fmt.Errorf("%w; the last sound ones apply, from %s", err, good)
-		}
-	}
-	return under, fmt.Errorf("%w; those of the image apply", err)
-}
-
-// mirror makes one file the same as another, or as absent. ext4 writes a file out before it replaces one.
-func mirror(from, to string) error {
-	data, err := os.ReadFile(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.Remove(to)
-	}
-	if old, _ := os.ReadFile(to); err != nil || bytes.Equal(old, data) {
-		return err
-	}
-	if err := os.WriteFile(to+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(to+".new", to)
 }

@@ -38,14 +38,7 @@ func Arrange(s system.Machine) (NICs, error) { return arrange(s, "/sys/class/net
 func arrange(s system.Machine, class string, patience time.Duration) (NICs, error) {
 	loopback := configure("lo", netlink.LinkSetUp)
 	port := s.Management.Port
-	nics, virtual, err := survey(class)
-	for start := time.Now(); port != "" && time.Since(start) < patience; {
-		if slices.ContainsFunc(nics, func(n nic) bool { return n.is(port) }) {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-		nics, virtual, err = survey(class)
-	}
+	nics, virtual, err := await(class, port, patience)
 	names, missing := plan(nics, virtual, port)
 	failures := []error{loopback, err, missing}
 
@@ -66,6 +59,32 @@ func arrange(s system.Machine, class string, patience time.Duration) (NICs, erro
 		failures = append(failures, admitListeners())
 	}
 	return result, errors.Join(failures...)
+}
+
+// Await waits for the NIC that the setting management.port names, and changes nothing.
+func Await(port string) error {
+	nics, _, err := await("/sys/class/net", port, nicPatience)
+	if err != nil || has(nics, port) {
+		return err
+	}
+	var all []string
+	for _, n := range slices.SortedFunc(slices.Values(nics), byBus) {
+		all = append(all, fmt.Sprintf("%s (%v)", n.name, n.mac))
+	}
+	return noSuchNIC(port, all)
+}
+
+// await is survey, once the port is there or patience has run out.
+func await(class, port string, patience time.Duration) (nics []nic, virtual []string, err error) {
+	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+		if nics, virtual, err = survey(class); has(nics, port) || time.Since(start) >= patience {
+			return nics, virtual, err
+		}
+	}
+}
+
+func has(nics []nic, port string) bool {
+	return port == "" || slices.ContainsFunc(nics, func(n nic) bool { return n.is(port) })
 }
 
 // survey returns the NICs in /sys/class/net, and the names of the other interfaces.

@@ -79,9 +79,13 @@ func plan(nics []nic, virtual []string, port string) (names []naming, err error)
 		all = append(all, fmt.Sprintf("%s (%v, now %s)", n.name, n.mac, name))
 	}
 	if chosen < 0 && port != "" {
-		err = fmt.Errorf("management.port: there is no NIC %q; the machine has %s", port, cmp.Or(strings.Join(all, ", "), "none"))
+		err = noSuchNIC(port, all)
 	}
 	return names, err
+}
+
+func noSuchNIC(port string, others []string) error {
+	return fmt.Errorf("management.port: there is no NIC %q; the machine has %s", port, cmp.Or(strings.Join(others, ", "), "none"))
 }
 
 // usable matches the names that both the kernel and Weir's config take, but for "..", which is a range there.

@@ -5,9 +5,10 @@ package system
 // In the initramfs.
 const (
 	// Program is init, weir, modprobe, reboot and poweroff in one file, by the name that it is run under.
-	Program = "/bin/weir"
-	Shell   = "/bin/sh"
-	Path    = "/bin:/sbin:/bbin"
+	Program  = "/bin/weir"
+	Modprobe = "/sbin/modprobe" // a link that init makes
+	Shell    = "/bin/sh"
+	Path     = "/bin:/sbin:/bbin"
 
 	BuiltInSettings = "/etc/weir/system.yaml"
 	StartupConfig   = "/etc/weir/config.yaml" // absent if none was given
@@ -21,8 +22,6 @@ const (
 	Config   = "/config"
 	State    = Config + "/weir" // of weir serve
 	Settings = Config + "/system.yaml"
-	// GoodSettings is a copy of the last Settings that were sound.
-	GoodSettings = Settings + ".good"
 	// Reachable exists if the last system to boot let someone in by SSH.
 	Reachable = Config + "/reachable"
 	Keys      = Config + "/ssh/authorized_keys"

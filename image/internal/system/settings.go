@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/weir-nos/weir/internal/asicsim"
 )
 
 // Machine is the settings that take effect at boot. The switch's own config is another file.
@@ -118,6 +120,8 @@ func (m *Machine) Check() error {
 		return errors.New("driver: give sim, switchdev or a plugin")
 	case m.Chip != "" && m.Driver != Sim:
 		return fmt.Errorf("chip: only the driver sim models a chip, and this is %q", m.Driver)
+	case m.Chip != "" && !strings.ContainsAny(m.Chip, "./") && !slices.Contains(asicsim.ProfileNames(), strings.ToLower(m.Chip)):
+		return fmt.Errorf("chip: %q is not a profile's path, or one of %s", m.Chip, strings.Join(asicsim.ProfileNames(), ", "))
 	case m.Watchdog != 0 && (m.Watchdog < shortest || m.Watchdog > longest):
 		return fmt.Errorf("watchdog: %v is neither 0s nor from %v to %v", m.Watchdog, shortest, longest)
 	case m.Trial < shortest || m.Trial > longest:
