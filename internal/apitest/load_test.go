@@ -23,12 +23,12 @@ type listed struct {
 	ImportMap             map[string]string
 }
 
-func list(t *testing.T, dir string, args ...string) (all []listed) {
+func list(t *testing.T, goos, dir string, args ...string) (all []listed) {
 	t.Helper()
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), "go", append([]string{"list", "-json=ImportPath,Name,Dir,GoFiles,ImportMap"}, args...)...)
 	cmd.Dir, cmd.Stderr = dir, &complaints
-	cmd.Env = append(cmd.Environ(), "GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0", "GOWORK=off")
+	cmd.Env = append(cmd.Environ(), "GOOS="+goos, "GOARCH=amd64", "CGO_ENABLED=0", "GOWORK=off")
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("go list: %v\n%s", err, &complaints)
@@ -50,7 +50,7 @@ func isInternal(path string) bool { return slices.Contains(strings.Split(path, "
 func load(t *testing.T, dir string) (importable []*types.Package) {
 	t.Helper()
 	var paths []string
-	for _, p := range list(t, dir, "./...") {
+	for _, p := range list(t, "linux", dir, "./...") {
 		// "go test" caches a result by what the test opened, and must notice a new file.
 		if _, err := os.ReadDir(p.Dir); err != nil {
 			t.Fatal(err)
@@ -59,16 +59,23 @@ func load(t *testing.T, dir string) (importable []*types.Package) {
 			paths = append(paths, p.ImportPath)
 		}
 	}
-	checked := map[string]*types.Package{"unsafe": types.Unsafe}
-	for _, p := range list(t, dir, append([]string{"-deps"}, paths...)...) { // each after its imports
-		if checked[p.ImportPath] == nil {
-			checked[p.ImportPath] = check(t, p, checked)
-		}
-	}
+	checked := checkAll(t, "linux", dir, paths...)
 	for _, path := range paths {
 		importable = append(importable, checked[path])
 	}
 	return importable
+}
+
+// checkAll type-checks packages and all that they import.
+func checkAll(t *testing.T, goos, dir string, patterns ...string) map[string]*types.Package {
+	t.Helper()
+	checked := map[string]*types.Package{"unsafe": types.Unsafe}
+	for _, p := range list(t, goos, dir, append([]string{"-deps"}, patterns...)...) { // each after its imports
+		if checked[p.ImportPath] == nil {
+			checked[p.ImportPath] = check(t, p, checked)
+		}
+	}
+	return checked
 }
 
 type importer func(path string) *types.Package
@@ -87,7 +94,7 @@ func check(t *testing.T, p listed, checked map[string]*types.Package) *types.Pac
 		files = append(files, file)
 	}
 	config := types.Config{
-		IgnoreFuncBodies: true, Sizes: types.SizesFor("gc", "amd64"),
+		IgnoreFuncBodies: !strings.HasPrefix(p.ImportPath, "github.com/weir-nos/"), Sizes: types.SizesFor("gc", "amd64"),
 		Importer: importer(func(path string) *types.Package { return checked[cmp.Or(p.ImportMap[path], path)] }),
 	}
 	pkg, err := config.Check(p.ImportPath, positions, files, nil)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -20,10 +19,17 @@ func Tool(tb testing.TB, name string) string {
 	return path
 }
 
-// Root returns the directory that holds go.mod.
+// started is the package's directory, from which a test may move.
+var started, _ = os.Getwd()
+
+// Root returns the top of the checkout.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	for dir := started; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "testenv")); err == nil {
+			return dir
+		}
+	}
+	panic("the test was started in " + started + ", outside Weir's source")
 }
 
 // Shared returns the path of a file in the folder "shared" beside the checkout,

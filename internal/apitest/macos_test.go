@@ -1,0 +1,15 @@
+package apitest
+
+import (
+	"testing"
+
+	"github.com/weir-nos/weir/internal/testenv"
+)
+
+// The type checker finds what a cross-build would, without compiling every dependency once more.
+func TestTheCommandsTypeCheckForMacOS(t *testing.T) {
+	checked := checkAll(t, "darwin", testenv.Root(), "./cmd/...")
+	if checked["github.com/weir-nos/weir/cmd/weir"] == nil || checked["syscall"].Scope().Lookup("Kqueue") == nil {
+		t.Error("weir was not checked against macOS's system calls")
+	}
+}
