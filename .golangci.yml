@@ -32,6 +32,8 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - {path: _test\.go, text: "^stringsbuilder:"} # a fixture is clearer with +=
 formatters:
   enable:
     - gofmt

@@ -28,7 +28,7 @@ type settings struct {
 }
 
 var parsers = map[string]func(s *settings, text string) error{
-	"library": func(s *settings, text string) error {
+	"library": func(s *settings, text string) error { //nolint:unparam // the table sets the signature
 		s.library = text
 		return nil
 	},

@@ -147,7 +147,7 @@ func TestGetRefuses(t *testing.T) {
 		{get("/ports//mtu"), codes.InvalidArgument, "needs a name"},
 		{get(strings.Repeat("/...", 33)), codes.InvalidArgument, "the limit is 32"},
 		{get("/" + strings.Repeat("x", 3000)), codes.InvalidArgument, "longer than the limit"},
-		{one(&gnmipb.Path{Element: []string{"hostname"}}), codes.InvalidArgument, "deprecated"}, //nolint:staticcheck // as old clients do
+		{one(&gnmipb.Path{Element: []string{"hostname"}}), codes.InvalidArgument, "deprecated"}, // as old clients do
 		{one(&gnmipb.Path{Target: "tor"}), codes.InvalidArgument, "belongs in the prefix"},
 		{&gnmipb.GetRequest{Prefix: pathOf("weir:/"), Path: []*gnmipb.Path{pathOf("weir:/")}}, codes.InvalidArgument, "the origin belongs only there"},
 		{getOf(plain, anyData, slices.Repeat([]string{"/"}, maxPaths+1)...), codes.ResourceExhausted, "the limit is 4096"},
