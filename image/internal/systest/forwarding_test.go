@@ -34,10 +34,7 @@ management: {snmp: {listen: "0.0.0.0:161", community: test}}
 wred: {tcp: {min: 6KB, max: 60KB, ecn: true}}
 ports: {eth2: {speed: 10M, queues: {0: {wred: tcp}}}}
 `)
-	eventually(t, "a ping to cross", func() bool {
-		_, err := h1.Try("ping", "-c1", "-W5", "10.0.0.2")
-		return err == nil
-	})
+	r.awaitPing(h1, "10.0.0.2")
 	if r.port("ports", "eth3").Up {
 		t.Error("a port with nothing plugged in is up")
 	}

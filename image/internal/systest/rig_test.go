@@ -59,6 +59,14 @@ func (r *rig) host(tap, address string) *netnstest.Namespace {
 	return h
 }
 
+func (r *rig) awaitPing(from *netnstest.Namespace, to string) {
+	r.t.Helper()
+	eventually(r.t, "a ping to cross", func() bool {
+		_, err := from.Try("ping", "-c1", "-W5", to)
+		return err == nil
+	})
+}
+
 func (r *rig) powerOn(flags ...string) {
 	r.t.Helper()
 	boot := []string{weirImage(), "boot", "--dir", shared("dist"), "--accel", "tcg", "--memory", "256", "--ssh", "2222"}

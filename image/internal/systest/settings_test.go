@@ -20,10 +20,7 @@ func TestASlipInTheSettingsCostsNothing(t *testing.T) {
 	r.apply("ports: {eth1..2: {}}")
 	works := func() {
 		t.Helper()
-		eventually(t, "a ping to cross", func() bool {
-			_, err := h1.Try("ping", "-c1", "-W5", "10.0.0.2")
-			return err == nil
-		})
+		r.awaitPing(h1, "10.0.0.2")
 		imagetest.Shows(t, r.ssh("weir show system"), "switchdev")
 		if kept := r.ssh("cat /config/system.yaml.good"); kept != good {
 			t.Fatalf("the good copy is %q", kept)
