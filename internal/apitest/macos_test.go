@@ -6,7 +6,7 @@ import (
 	"github.com/weir-nos/weir/internal/testenv"
 )
 
-// The type checker finds what a cross-build would, without compiling every dependency once more.
+// This spares compiling every dependency once more. Unlike a cross-build, it does not link.
 func TestTheCommandsTypeCheckForMacOS(t *testing.T) {
 	checked := checkAll(t, "darwin", testenv.Root(), "./cmd/...")
 	if checked["github.com/weir-nos/weir/cmd/weir"] == nil || checked["syscall"].Scope().Lookup("Kqueue") == nil {
